@@ -1,0 +1,1 @@
+"""Computer-vision papers reproduced, evaluated soundly, and improved on."""

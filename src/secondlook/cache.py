@@ -1,0 +1,45 @@
+"""Results of expensive steps, kept on disk under a fingerprint of their code and arguments."""
+
+import inspect
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+import joblib
+
+from secondlook.files import cache_root, replacing
+from secondlook.fingerprint import fingerprint
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_seconds_saved: dict[str, float] = {}
+
+
+def seconds_saved() -> float:
+    """What the results that this process took from earlier ones had cost to compute."""
+    return sum(_seconds_saved.values())
+
+
+def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Decorate a function whose result depends only on its arguments and its code."""
+    signature = inspect.signature(step)
+
+    @wraps(step)
+    def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
+        path = cache_root() / "steps" / step.__name__.strip("<>") / f"{key}.joblib"
+        if path.exists():
+            result, seconds = joblib.load(path)
+            _seconds_saved.setdefault(key, seconds)
+            return result
+        start = time.perf_counter() + seconds_saved()
+        result = step(*args, **kwargs)
+        seconds = time.perf_counter() + seconds_saved() - start
+        with replacing(path) as draft:
+            joblib.dump((result, seconds), draft)
+        _seconds_saved[key] = 0
+        return result
+
+    return answer

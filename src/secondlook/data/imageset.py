@@ -1,0 +1,41 @@
+"""A labelled set of images in memory."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+
+from secondlook.data.images import to_grey
+
+Origin = Literal["official", "own", "stand-in"]
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    images: np.ndarray  # (n, height, width, 3), 8-bit RGB
+    labels: np.ndarray  # indices into `classes`
+    files: np.ndarray  # relative to the data set
+    classes: tuple[str, ...]
+    origin: Origin
+    fingerprint: str
+    note: str = ""  # what was left out, or why these are stand-ins
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def grey(self) -> np.ndarray:
+        return to_grey(self.images)
+
+    def with_classes(self, kept: list[int]) -> Self:
+        """Only the images of these classes, renumbered."""
+        kept = sorted(kept)
+        rows = np.isin(self.labels, kept)
+        return replace(
+            self,
+            images=self.images[rows],
+            labels=np.searchsorted(kept, self.labels[rows]),
+            files=self.files[rows],
+            classes=tuple(self.classes[index] for index in kept),
+        )

@@ -1,0 +1,1 @@
+"""Twins, splits, metrics with intervals, and verdicts on claims."""

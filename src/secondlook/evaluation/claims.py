@@ -1,0 +1,43 @@
+"""Verdicts on a paper's claims, computed from measurements."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from secondlook.evaluation.metrics import Estimate
+
+PROTOCOLS = ("as_published", "sound")
+COLUMNS = ["claim", "published", "measured", "low", "high", "protocol", "verdict"]
+NOT_TESTED = "not tested"
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    published: float
+    tolerance: float
+
+    def holds(self, measured: Estimate) -> bool | None:
+        """True within the tolerance, False if the whole interval is outside it, else unknown."""
+        low, high = self.published - self.tolerance, self.published + self.tolerance
+        if low <= measured.value <= high:
+            return True
+        return False if measured.high < low or measured.low > high else None
+
+    def verdict(self, as_published: Estimate, sound: Estimate) -> str:
+        soundly, with_leakage = self.holds(sound), self.holds(as_published)
+        if soundly:
+            return "reproduced"
+        if soundly is None or with_leakage is None:
+            return NOT_TESTED
+        return "reproduced only with leakage" if with_leakage else "not reproduced"
+
+
+def judge(measured: Mapping[Claim, Mapping[str, Estimate]], comparable: bool) -> pd.DataFrame:
+    """A row for each claim and protocol. Only the paper's own data is `comparable` with it."""
+    rows = []
+    for claim, estimates in measured.items():
+        verdict = claim.verdict(**estimates) if comparable else NOT_TESTED
+        rows += [(claim.text, claim.published, *estimates[p], p, verdict) for p in PROTOCOLS]
+    return pd.DataFrame(rows, columns=COLUMNS)

@@ -1,0 +1,30 @@
+"""Twins: images so alike that testing on one after training on the other proves nothing."""
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+from scipy.sparse.csgraph import connected_components
+
+from secondlook.data.images import resize_all
+
+TWIN_CORRELATION = 0.98
+
+
+def thumbnails(grey: np.ndarray) -> np.ndarray:
+    """32x32 thumbnails as centred unit vectors, so that a dot product is a correlation."""
+    vectors = resize_all(grey, 32).reshape(len(grey), -1).astype(np.float32)
+    vectors -= vectors.mean(axis=1, keepdims=True)
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+
+
+def twin_groups(grey: np.ndarray, threshold: float = TWIN_CORRELATION) -> np.ndarray:
+    """A group number for each image. A twin of a twin is in the same group."""
+    vectors = thumbnails(grey)
+    blocks = np.array_split(vectors, len(vectors) // 1024 + 1)
+    alike = vstack([csr_array(block @ vectors.T > threshold) for block in blocks])
+    return connected_components(alike, directed=False)[1]
+
+
+def most_alike(grey: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each image, the candidate that it correlates with most, and that correlation."""
+    correlations = thumbnails(grey) @ thumbnails(candidates).T
+    return correlations.argmax(axis=1), correlations.max(axis=1)

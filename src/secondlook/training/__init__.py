@@ -1,0 +1,1 @@
+"""Hardware, checkpoints and pretrained backbones."""

@@ -1,0 +1,85 @@
+"""Pretrained networks from timm, used frozen to describe images."""
+
+import logging
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import requests
+import torch
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+from secondlook.data.images import resize_all
+from secondlook.data.sources import TIMEOUT, checksum, require_network
+from secondlook.errors import UnavailableError
+from secondlook.training.hardware import Hardware
+
+WEIGHTS_FILE = "model.safetensors"
+BATCH_SIZE = 32
+
+
+def weights_path(name: str) -> Path:
+    """A timm model's weights, from Hugging Face's cache or else downloaded into it."""
+    repository = f"timm/{name}"
+    if isinstance(found := try_to_load_from_cache(repository, WEIGHTS_FILE), str):
+        return Path(found)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        require_network()
+        # One short request first: with no network, the client retries for a long time.
+        address = f"{constants.ENDPOINT}/{repository}/resolve/main/{WEIGHTS_FILE}"
+        requests.head(address, timeout=TIMEOUT).raise_for_status()
+        return Path(hf_hub_download(repository, WEIGHTS_FILE))
+    except (OSError, UnavailableError) as error:
+        why = error if isinstance(error, UnavailableError) else type(error).__name__
+        raise UnavailableError(
+            f"The weights of {name} could not be downloaded from Hugging Face ({why}). "
+            "Run `secondlook data` once with a connection."
+        ) from None
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """Describes RGB images by the mean activations of some `layers`, at `size` pixels."""
+
+    name: str
+    size: int
+    layers: tuple[int, ...]
+    hardware: Hardware
+    weights_checksum: str
+
+    @classmethod
+    def load(cls, name: str, size: int, layers: tuple[int, ...], hardware: Hardware) -> "Backbone":
+        return cls(name, size, layers, hardware, checksum([weights_path(name)]))
+
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        network = _network(self)
+        pixels = torch.from_numpy(resize_all(images, self.size)).permute(0, 3, 1, 2)
+        rows = []
+        for chunk in pixels.split(BATCH_SIZE):
+            batch = chunk.to(self.hardware.device).float()
+            # Each image by its own statistics, which cancels exposure and contrast.
+            spread, mean = torch.std_mean(batch, (2, 3), keepdim=True)
+            with torch.no_grad(), self.hardware.autocast():
+                maps = network.forward_intermediates(
+                    (batch - mean) / spread.clamp(min=1),
+                    indices=list(self.layers),
+                    norm=True,
+                    intermediates_only=True,
+                )
+            rows.append(torch.cat([layer.mean((2, 3), dtype=torch.float32) for layer in maps], 1))
+        return torch.cat(rows).cpu().numpy()
+
+
+@lru_cache(maxsize=2)
+def _network(backbone: Backbone) -> Any:
+    import timm  # takes seconds, which a run that finds its features cached need not spend
+
+    weights = {"file": str(weights_path(backbone.name))}
+    options: dict[str, Any] = {"img_size": backbone.size} if backbone.name.startswith("vit") else {}
+    network: Any = timm.create_model(
+        backbone.name, pretrained=True, pretrained_cfg_overlay=weights, **options
+    )
+    return network.eval().to(backbone.hardware.device, memory_format=torch.channels_last)
