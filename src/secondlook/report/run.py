@@ -1,0 +1,135 @@
+"""One execution of a study's notebook: what it shows, and what it saves when it finishes."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from secondlook.cache import seconds_saved
+from secondlook.data.imageset import ImageSet
+from secondlook.report import folder, page
+from secondlook.report.plots import use_style
+from secondlook.report.provenance import provenance
+from secondlook.report.reference import open_reference
+from secondlook.settings import StudySettings
+from secondlook.training.hardware import choose_hardware
+
+REFERENCE, THIS = "reference run", "this run"
+
+
+class Run:
+    """Results stay in memory until `finish`, so a failed run leaves `out_dir` as it was.
+
+    `conditions` names, by topic, each subset, substitute and scaled-down setting. A table or figure
+    says which topics it `uses`, and those are printed under it and saved with it.
+    """
+
+    def __init__(self, settings: StudySettings) -> None:
+        folder.check_writable(settings.out_dir)
+        self.settings = settings
+        self.hardware = choose_hardware(settings.device)
+        self.reference = open_reference(settings.study)
+        self.conditions: dict[str, str] = {}
+        self.weights: dict[str, str] = {}
+        self._data: dict[str, Any] = {}
+        self._files: dict[str, bytes] = {}
+        self._started, self._saved_before = time.perf_counter(), seconds_saved()
+        use_style()
+
+    def use_data(self, data: ImageSet, description: str) -> None:
+        """Record the data, and put up a banner unless it is the paper's."""
+        self._data = {
+            "origin": data.origin,
+            "real": data.origin != "stand-in",
+            "fingerprint": data.fingerprint,
+            "images": len(data),
+            "classes": len(data.classes),
+        }
+        prefix = {"official": "", "own": "not the paper's data: ", "stand-in": "STAND-INS: "}
+        self.conditions["data"] = prefix[data.origin] + description
+        if data.origin == "stand-in":
+            page.banner(
+                "This run uses generated stand-ins, not the real images",
+                "Numbers marked “this run” show only that the code works, and get no verdicts. "
+                f"Those of the reference run come from the real data. {data.note}",
+            )
+        elif data.origin == "own":
+            page.banner(
+                "These are not the paper's images",
+                f"They differ from the official files, so this run gives no verdicts. {data.note}",
+            )
+        elif data.note:
+            page.say(data.note)
+
+    def keep(
+        self, name: str, table: pd.DataFrame, uses: Sequence[str] = ()
+    ) -> dict[str, pd.DataFrame]:
+        """Save a table. Returns the reference run's table of that name, if any, then this one."""
+        fixed_columns = name in ("claims", "predictions")
+        saved = table if fixed_columns else table.assign(conditions=_named(self.conditions, uses))
+        self._files[folder.table_file(name)] = folder.to_csv(saved)
+        recorded = self.reference.table(name) if self.reference else None
+        return {THIS: table} if recorded is None else {REFERENCE: recorded, THIS: table}
+
+    def table(
+        self,
+        table: pd.DataFrame,
+        caption: str,
+        uses: Sequence[str] = (),
+        runs: Iterable[str] = (REFERENCE, THIS),
+    ) -> None:
+        """Show a table that holds numbers of these `runs`."""
+        page.show_table(table, caption, self._small_print(uses, runs))
+
+    def figure(
+        self,
+        name: str,
+        figure: Figure,
+        caption: str,
+        uses: Sequence[str] = (),
+        runs: Iterable[str] = (THIS,),
+    ) -> None:
+        """Show a figure and save it."""
+        png = page.show_figure(figure, caption, self._small_print(uses, runs))
+        self._files[f"figures/{name}.png"] = png
+
+    def finish(self) -> None:
+        """Write the run folder."""
+        record = {
+            "study": self.settings.study,
+            "settings": self.settings.without_paths(),
+            "seed": self.settings.seed,
+            "data": self._data,
+            "conditions": self.conditions,
+            "weights": self.weights,
+            **provenance(self.hardware),
+            "seconds": round(time.perf_counter() - self._started, 1),
+            "seconds_reused": round(seconds_saved() - self._saved_before, 1),
+        }
+        folder.write(self.settings.out_dir, record, self._files)
+        page.say(f"This `{self.settings.profile}` run {cost(record)}")
+
+    def _small_print(self, uses: Sequence[str], runs: Iterable[str]) -> str:
+        conditions = {THIS: self.conditions}
+        if self.reference:
+            conditions[REFERENCE] = self.reference.record["conditions"]
+        named = {run: _named(conditions.get(run, {}), uses) for run in runs}
+        return " ".join(f"{run.capitalize()}: {text}." for run, text in named.items() if text)
+
+
+def cost(record: dict[str, Any]) -> str:
+    """The end of a sentence about a run's time and hardware."""
+    hardware = record["hardware"]
+    device = "" if hardware["device"] == "cpu" else f" and {hardware['device']}"
+    text = f"took {page.duration(record['seconds'])} on {hardware['cores']} cores{device}"
+    if record["seconds_reused"] >= 1:
+        text += (
+            f", and reused cached steps that had taken {page.duration(record['seconds_reused'])}"
+        )
+    return text + "."
+
+
+def _named(conditions: dict[str, str], uses: Sequence[str]) -> str:
+    return "; ".join(conditions[topic] for topic in ("data", *uses) if topic in conditions)

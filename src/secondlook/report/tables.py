@@ -1,0 +1,48 @@
+"""Tables that set the paper, the reference run and this run side by side."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from secondlook.evaluation.metrics import Estimate
+
+Runs = Mapping[str, pd.DataFrame]
+
+
+def quoted(runs: Runs) -> pd.DataFrame:
+    """The table that the prose speaks of: the reference run's, once there is one."""
+    return next(iter(runs.values()))
+
+
+def with_interval(table: pd.DataFrame, value: str = "accuracy") -> pd.Series:
+    """The columns `value`, `low` and `high` as text such as `98.3 (95.7 to 99.3)`."""
+    rows = table[[value, "low", "high"]].astype(float).itertuples(index=False)
+    texts = [None if pd.isna(row[0]) else str(Estimate(*row)) for row in rows]
+    return pd.Series(texts, index=table.index, dtype=object)
+
+
+def side_by_side(
+    runs: Runs,
+    view: Callable[[pd.DataFrame], pd.DataFrame | pd.Series],
+    paper: pd.DataFrame | pd.Series | None = None,
+) -> pd.DataFrame:
+    """The same `view` of each run's table, under the run's name and after the paper's numbers."""
+    parts = {} if paper is None else {"paper": paper}
+    parts |= {name: view(table) for name, table in runs.items()}
+    joined = pd.concat(parts, axis=1, sort=False)
+    return joined.astype(object).where(joined.notna(), "–")
+
+
+def by_protocol(table: pd.DataFrame, index: str, value: str = "accuracy") -> pd.DataFrame:
+    """A column of estimates for each protocol, the rows in their first order."""
+    wide = table.assign(text=with_interval(table, value)).pivot(
+        index=index, columns="protocol", values="text"
+    )
+    return wide.reindex(table[index].unique()).rename(columns={"as_published": "as published"})
+
+
+def verdicts(claims: pd.DataFrame) -> pd.DataFrame:
+    """`claims.csv` with one row for each claim."""
+    once = claims.drop_duplicates("claim").set_index("claim")
+    measured = by_protocol(claims, "claim", "measured")
+    return pd.concat([once["published"].rename("paper"), measured, once["verdict"]], axis=1)
