@@ -1,0 +1,1 @@
+"""Suprapto, Tentua and Maulana (2025): augmentation for nitik batik classification."""

@@ -1,0 +1,104 @@
+"""Batik Nitik 960 (Minarno, Soesanti and Nugroho; CC BY 4.0): 60 motifs, four crops of each."""
+
+import hashlib
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from secondlook.batik.published import NAMED_MOTIFS
+from secondlook.batik.standin import stand_in
+from secondlook.data.images import find_images, read_images
+from secondlook.data.imageset import ImageSet
+from secondlook.data.sources import Source, locate
+from secondlook.errors import InputError, UnavailableError, listing
+
+SIZE = 512
+CROPS = 4
+FILE_NAME = re.compile(r"(\d+)[ _]+(.+?)[ _]+(\d+)")
+ROTATED = re.compile(r"rotate[ _]*(90|180|270)$", re.IGNORECASE)
+
+
+def unrotated(folder: Path) -> list[Path]:
+    """The download also holds three rotations of each crop, which the paper leaves out."""
+    return [path for path in find_images(folder) if not ROTATED.search(path.stem)]
+
+
+SOURCE = Source(
+    "batik",
+    "https://data.mendeley.com/public-api/zip/sgh484jxzy/download/3",
+    "a37911c773e663a972f1499d0879f82c16bf13fb7b6c68737037ffdb758632d2",
+    unrotated,
+)
+# The fingerprint of the same files with their motif numbers, so that a relabelled set differs.
+OFFICIAL = "2f678cf855aac34b8fb45679bd78681258cb7ef94018ccd3583e4c1297fb15e1"
+
+
+def load(data_dir: Path | None, motifs: int, allow_stand_in: bool) -> ImageSet:
+    """At most `motifs` motifs: those that the paper names, then the others by number."""
+    try:
+        data = read(locate(SOURCE, data_dir))
+    except UnavailableError as error:
+        if not allow_stand_in:
+            raise
+        return stand_in(motifs, CROPS, SIZE, why=str(error))
+    if motifs < len(data.classes):
+        subset = f"This run uses {motifs} of the {len(data.classes)} motifs."
+        data = replace(data, note=f"{subset} {data.note}".strip())
+    unnamed_last = np.argsort([name not in NAMED_MOTIFS for name in data.classes], kind="stable")
+    return data.with_classes(unnamed_last[:motifs].tolist())
+
+
+def read(folder: Path) -> ImageSet:
+    """Images named `<number> <motif> <crop>`, at any depth, in order of number and crop."""
+    table = _parse_names(folder)
+    paths = table["path"].tolist()
+    root = os.path.commonpath([path.parent for path in paths])
+    labelled = (
+        b"%d" % number + hashlib.sha256(path.read_bytes()).digest()
+        for number, path in zip(table["number"], paths, strict=True)
+    )
+    digest = hashlib.sha256(b"".join(labelled)).hexdigest()
+    labels, classes = pd.factorize(table["motif"])
+    rotated = len(find_images(folder)) - len(paths)
+    return ImageSet(
+        read_images(paths, SIZE),
+        labels,
+        np.array([path.relative_to(root).as_posix() for path in paths]),
+        tuple(classes),
+        "official" if digest == OFFICIAL else "own",
+        digest,
+        f"{rotated} rotated copies were left out, as in the paper." if rotated else "",
+    )
+
+
+def _parse_names(folder: Path) -> pd.DataFrame:
+    matches = {path: FILE_NAME.fullmatch(path.stem.strip()) for path in unrotated(folder)}
+    if not matches:
+        raise InputError(f"There are no batik images in {folder}.")
+    if odd := [path.name for path, match in matches.items() if not match]:
+        raise InputError(
+            f"Batik images are named like '1 Sekar Kemuning 1.jpg' (number, motif, crop). "
+            f"In {folder}, these are not: {listing(odd)}."
+        )
+    rows = [(int(m[1]), m[2], int(m[3]), path) for path, m in matches.items() if m]
+    table = pd.DataFrame(rows, columns=["number", "motif", "crop", "path"])
+    table = table.sort_values(["number", "crop"])
+    table["motif"] = table["motif"].str.replace(r"[ _]+", " ", regex=True).str.title()
+    for key, other in (("number", "motif"), ("motif", "number")):
+        if len(mixed := table[table.groupby(key)[other].transform("nunique") > 1]):
+            names = listing(path.name for path in mixed["path"])
+            raise InputError(f"One {key} goes with more than one {other}: {names}.")
+    if len(repeated := table[table.duplicated(["number", "crop"], keep=False)]):
+        names = listing(path.relative_to(folder) for path in repeated["path"])
+        raise InputError(f"The same crop is there more than once: {names}.")
+    crops = table["motif"].value_counts()
+    if len(short := crops[crops < CROPS]):
+        names = listing(f"{motif} has {count}" for motif, count in short.items())
+        raise InputError(f"Each motif needs {CROPS} crops, one for each fold: {names}.")
+    if len(crops) < 2:
+        raise InputError(f"There is only one motif in {folder}; at least two are needed.")
+    return table
