@@ -1,0 +1,57 @@
+"""Execute every study and build the book's HTML."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+
+from secondlook import studies
+from secondlook.errors import InputError
+from secondlook.files import PROJECT, replacing
+from secondlook.runner import run_study
+
+
+def build_book(profile: str, out: Path) -> Path:
+    """Returns the front page. The previous book stays until the new one is complete."""
+    site = out / "html"
+    if site.exists() and not (site / ".buildinfo").exists():
+        raise InputError(f"{site} is not a built book, so it is left alone. Choose another --out.")
+    with TemporaryDirectory() as scratch:
+        pages = Path(shutil.copytree(PROJECT / "book", Path(scratch, "book")))
+        for study in studies.names():
+            print(f"Running {study} ({profile})", flush=True)
+            executed = run_study(study, {"profile": profile, "out_dir": out / "runs" / study})
+            nbformat.write(as_page(executed), pages / f"{study}.ipynb")
+        print("Building the pages", flush=True)
+        _jupyter_book(pages, Path(scratch))
+        with replacing(site) as draft:
+            shutil.move(Path(scratch, "_build", "html"), draft)
+    return site / "index.html"
+
+
+def as_page(executed: Path) -> nbformat.NotebookNode:
+    """An executed notebook with no trace of the machine's folders, and with its alt texts."""
+    notebook = nbformat.read(executed, as_version=4)
+    notebook.metadata.pop("papermill", None)
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            continue
+        cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        for output in cell.outputs:
+            # MyST-NB looks for a picture's alt text on the cell, not on the output.
+            for picture in output.get("metadata", {}).values():
+                if isinstance(picture, dict) and "alt" in picture:
+                    cell.metadata.setdefault("mystnb", {})["image"] = {"alt": picture["alt"]}
+    return notebook
+
+
+def _jupyter_book(pages: Path, output: Path) -> None:
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    options = ["--config", PROJECT / "_config.yml", "--path-output", output, "-W", "--keep-going"]
+    built = subprocess.run([*command, pages, *map(str, options)], capture_output=True, text=True)
+    if built.returncode:
+        raise InputError(f"jupyter-book failed:\n{built.stderr[-4000:]}")

@@ -1,0 +1,74 @@
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from secondlook.batik.standin import stand_in
+
+REAL_DATA = os.environ.get("SECONDLOOK_DATA")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_data_and_no_network(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SECONDLOOK_DATA", raising=False)
+        patch.setenv("SECONDLOOK_OFFLINE", "1")
+        patch.setenv("SECONDLOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("HF_HUB_CACHE", str(tmp_path_factory.mktemp("weights")))
+        yield
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache."""
+    monkeypatch.setenv("SECONDLOOK_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def real_data():
+    if not REAL_DATA:
+        pytest.skip("SECONDLOOK_DATA is not set")
+    return Path(REAL_DATA).resolve()
+
+
+@pytest.fixture
+def batik_folder(tmp_path):
+    """Three generated motifs, named like the real files."""
+    folder = tmp_path / "cloth"
+    folder.mkdir()
+    data = stand_in(3, 4, 128)
+    for name, image in zip(data.files, data.images, strict=True):
+        Image.fromarray(image).save(folder / name)
+    return folder
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A local host that serves `body`, announcing `missing` more bytes than it sends."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(host.status)
+            self.send_header("Content-Length", str(len(host.body) + host.missing))
+            self.end_headers()
+
+        def do_GET(self):
+            host.requests += 1
+            self.do_HEAD()
+            self.wfile.write(host.body)
+
+        def log_message(self, *_):
+            pass
+
+    host = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    host.body, host.missing, host.status, host.requests = b"", 0, 200, 0
+    host.url = f"http://127.0.0.1:{host.server_port}"
+    threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.delenv("SECONDLOOK_OFFLINE")
+    yield host
+    host.shutdown()
+    host.server_close()
