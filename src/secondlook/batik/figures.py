@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import torch
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -11,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from secondlook.batik import bsif, dcgan, published
 from secondlook.batik.photos import UNSEEN
 from secondlook.report import diagrams
-from secondlook.report.plots import BLUE, GREEN, INK, ORANGE, RED, gallery, panels
+from secondlook.report.plots import BLUE, GREEN, INK, ORANGE, RED, SKY, gallery, panels
 from secondlook.report.tables import Runs
 
 PROTOCOL_STYLES = {"as_published": (ORANGE, "s", -0.15), "sound": (BLUE, "o", 0.15)}
@@ -39,7 +40,7 @@ def workflow(images: int, copies: int, filters: np.ndarray, trees: int, folds: i
         "Sound": [
             start,
             f"Split\n{folds} folds, twins\nkept together",
-            f"Augment\n{copies} copies of each\ntraining image",
+            f"Augment\nthe training fold,\nto {1 + copies} times its size",
             describe,
             f"{forest}, tested on\noriginals only",
         ],
@@ -48,12 +49,12 @@ def workflow(images: int, copies: int, filters: np.ndarray, trees: int, folds: i
 
 
 def dcgan_architecture(recipe: dcgan.Recipe) -> Figure:
-    return diagrams.architecture(
-        {
+    with torch.device("meta"):  # shapes only
+        networks = {
             "Generator": (dcgan.make_generator(recipe), (dcgan.NOISE, 1, 1)),
             "Discriminator": (dcgan.make_discriminator(recipe), (1, recipe.size, recipe.size)),
         }
-    )
+    return diagrams.architecture(networks)
 
 
 def bsif_steps(grey: np.ndarray, filters: np.ndarray, shown: int = 5) -> Figure:
@@ -89,9 +90,10 @@ def response_histograms(counts: pd.DataFrame) -> Figure:
     figure, axes = panels(3, 4, 4.8, sharex=True, sharey=True)
     plain = counts[counts["augmentation"] == "none"]
     for axis, (name, rows) in zip(axes, counts.groupby("augmentation", sort=False), strict=True):
-        axis.fill_between(rows["response"], 100 * rows["share"], step="mid", color=BLUE, lw=0)
-        axis.step(plain["response"], 100 * plain["share"], where="mid", color=ORANGE, lw=1)
-        axis.set_title(words(str(name)))
+        axis.fill_between(rows["response"], 100 * rows["share"], step="mid", color=SKY, lw=0)
+        axis.step(plain["response"], 100 * plain["share"], where="mid", color=INK, lw=0.7)
+        axis.set(title=words(str(name)), yscale="log", ylim=(0.02, 100))
+        axis.yaxis.set_major_formatter("{x:g}")
     figure.supxlabel("filter response", fontsize=10)
     figure.supylabel("share of responses (%)", fontsize=10)
     return figure

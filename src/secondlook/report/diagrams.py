@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from torch import nn
 
-from secondlook.report.plots import BLUE, INK, ORANGE, panels
+from secondlook.report.plots import BLUE, INK, ORANGE, SKY, panels
 
 
 def flow(lanes: Mapping[str, Sequence[str]], highlight: str) -> Figure:
@@ -42,7 +42,7 @@ def architecture(networks: Mapping[str, tuple[nn.Sequential, Sequence[int]]]) ->
         for place, (feature_map, layer) in enumerate(zip(maps, layers, strict=True)):
             _, channels, height, width = feature_map.shape
             tall, wide = np.log2(2 * height) / tallest, 0.06 * np.log2(2 * channels)
-            box = Rectangle((place - wide / 2, -tall / 2), wide, tall, fc=(BLUE, 0.35), ec=BLUE)
+            box = Rectangle((place - wide / 2, -tall / 2), wide, tall, fc=SKY, ec=BLUE)
             axis.add_patch(box)
             axis.text(place, 0.56, f"{channels}×{height}×{width}", ha="center", fontsize=7.5)
             axis.text(place, -0.56, layer, ha="center", va="top", fontsize=7.5)

@@ -1,0 +1,15 @@
+format: jb-book
+root: index
+parts:
+  - caption: Papers
+    chapters:
+      - file: batik
+  - caption: Manual
+    chapters:
+      - file: install
+      - file: rerun
+      - file: data
+      - file: evaluation
+      - file: speed
+      - file: develop
+      - file: references
