@@ -10,7 +10,7 @@ from scipy.signal import correlate2d
 
 from secondlook.batik import bsif, dataset, filters
 from secondlook.data.images import resize_all
-from secondlook.files import PROJECT
+from secondlook.files import RESULTS
 
 Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -62,7 +62,7 @@ def main() -> None:
                 rows.append((f"BSIF {name}", peer, f"{size}x{size}", ours, theirs, theirs / ours))
     columns = ["task", "peer", "size", "ours_seconds", "peer_seconds", "speedup"]
     table = pd.DataFrame(rows, columns=columns)
-    table.to_csv(PROJECT / "results" / "benchmarks.csv", index=False, float_format="%.3g")
+    table.to_csv(RESULTS / "benchmarks.csv", index=False, float_format="%.3g")
     print(table.to_string(index=False, float_format="{:.3g}".format))
 
 

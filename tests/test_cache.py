@@ -3,6 +3,7 @@ import sys
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from secondlook.batik import bsif, readings
@@ -51,6 +52,30 @@ def test_a_change_anywhere_in_the_code_is_noticed(cache, old, new, answer):
     assert notebook_step(NOTEBOOK.replace(old, new))(np.arange(3)) == answer
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import secondlook.batik.bsif\ndef step(): return secondlook.batik.bsif.FLAT",
+        "def step():\n from secondlook.batik import bsif\n return bsif.FLAT",
+        "def step():\n from secondlook.batik.bsif import FLAT\n return FLAT",
+        "from secondlook.batik import bsif\nfrom types import SimpleNamespace\n"
+        "box = SimpleNamespace(get=lambda: bsif.FLAT)\nbox.box = box\ndef step(): return box.get()",
+        "import cv2\nfrom secondlook.batik import bsif\nopaque = cv2.createCLAHE()\n"
+        "def step(): return opaque and bsif.FLAT",
+    ],
+)
+def test_code_reached_in_a_roundabout_way(cache, monkeypatch, source):
+    assert notebook_step(source)() == bsif.FLAT
+    monkeypatch.setattr(bsif, "FLAT", 7)
+    assert notebook_step(source)() == 7
+
+
+def test_a_damaged_entry_is_computed_again(cache):
+    notebook_step(NOTEBOOK)(np.arange(3))
+    next(cache.rglob("*.joblib")).write_bytes(b"")
+    assert notebook_step(NOTEBOOK)(np.arange(3)) == 9
+
+
 def test_a_change_deep_in_the_library_is_noticed(cache, monkeypatch):
     images = np.random.default_rng(0).integers(256, size=(2, 16, 16), dtype=np.uint8)
     describe = partial(readings.small_image_codes, filters=np.eye(3)[None] - 1 / 3)
@@ -71,6 +96,8 @@ def test_values_that_differ_have_different_fingerprints():
     speck[100, 100] = 1
     values = [zeros, speck, zeros.reshape(100, 400), zeros.view(np.int8), 1, 1.0, True, "1", None]
     values += [[1, [2]], [[1], 2], {"a": 1}, {"a": 2}, Camera(1), Camera(2), np.mean, np.median]
+    values += [np.ma.array([1], mask=[hidden]) for hidden in (0, 1)] + [np.add, np.sqrt]
+    values += [pd.DataFrame({"a": ["x", text]}) for text in "yz"]
     values += [(lambda k: lambda x: x * k)(factor) for factor in (1, 2)]
     assert len({fingerprint(value) for value in values}) == len(values)
 

@@ -47,7 +47,7 @@ def test_two_perfect_scores_leave_room_for_a_difference():
     assert gain == pytest.approx((0, -reach, reach), abs=0.01)
 
 
-NEAR, FAR, UNSURE = Estimate(82, 70, 90), Estimate(60, 55, 65), Estimate(70, 60, 78)
+NEAR, FAR, UNSURE = Estimate(82, 74, 88), Estimate(60, 55, 65), Estimate(70, 60, 78)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,7 @@ NEAR, FAR, UNSURE = Estimate(82, 70, 90), Estimate(60, 55, 65), Estimate(70, 60,
         (NEAR, FAR, "reproduced only with leakage"),
         (FAR, FAR, "not reproduced"),
         (NEAR, UNSURE, "not tested"),
+        (NEAR, Estimate(80, 40, 95), "not tested"),
         (UNSURE, FAR, "not tested"),
     ],
 )

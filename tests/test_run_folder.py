@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from secondlook.batik.settings import Settings
 from secondlook.book import build_book
 from secondlook.errors import InputError
+from secondlook.files import RESULTS
 from secondlook.report import folder, page
 from secondlook.report.folder import RunFolder
 from secondlook.report.reference import record_reference
@@ -36,22 +37,27 @@ def test_a_write_that_fails_halfway_changes_nothing(tmp_path):
     assert contents(tmp_path) == {"a.csv": "old", "b.csv": "old"}
 
 
-@pytest.mark.parametrize("name", ["figures/thesis.png", "claims.csv", "run.json"])
+@pytest.mark.parametrize("name", ["figures/thesis.png", "claims.csv", "run.json", "extra"])
 def test_someone_elses_folder_is_refused_at_the_start(tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("{}")
     with pytest.raises(InputError):
-        folder.check_writable(tmp_path)
+        folder.check_writable(tmp_path, "extra")
     with pytest.raises(InputError, match="not a folder"):
         folder.check_writable(tmp_path / name / "run")
 
 
+def test_a_run_cannot_overwrite_the_reference():
+    with pytest.raises(InputError, match="secondlook record"):
+        folder.check_writable(RESULTS / "batik")
+
+
 def test_someone_elses_site_is_not_replaced(tmp_path):
     (tmp_path / "html").mkdir()
-    (tmp_path / "html" / "index.html").write_text("mine")
+    (tmp_path / "html" / ".buildinfo").write_text("mine")
     with pytest.raises(InputError, match="left alone"):
         build_book("smoke", tmp_path)
-    assert contents(tmp_path) == {"html/index.html": "mine"}
+    assert contents(tmp_path) == {"html/.buildinfo": "mine"}
 
 
 @pytest.mark.parametrize(

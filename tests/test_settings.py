@@ -49,6 +49,7 @@ def test_a_given_value_overrides_the_profile():
         ({"filter_sizes": 4, "filter_bits": 8}, "no 4x4 filter bank"),
         ({"backbones": "resnet18"}, r"resnet18\.a1_in1k"),
         ({"device": "gpu"}, "'cuda'"),
+        ({"data_dir": "."}, "inside data_dir"),
         ({"data_dir": ""}, "empty"),
         ({"data_dir": NOTEBOOKS.parent / "notebook"}, "no such folder; the nearest is .*notebooks"),
     ],

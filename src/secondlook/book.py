@@ -13,12 +13,14 @@ from secondlook.errors import InputError
 from secondlook.files import PROJECT, replacing
 from secondlook.runner import run_study
 
+MARKER = ".secondlook"
+
 
 def build_book(profile: str, out: Path) -> Path:
     """Returns the front page. The previous book stays until the new one is complete."""
     site = out / "html"
-    if site.exists() and not (site / ".buildinfo").exists():
-        raise InputError(f"{site} is not a built book, so it is left alone. Choose another --out.")
+    if site.exists() and not (site / MARKER).exists():
+        raise InputError(f"{site} is not our book, so it is left alone. Choose another --out.")
     with TemporaryDirectory() as scratch:
         pages = Path(shutil.copytree(PROJECT / "book", Path(scratch, "book")))
         for study in studies.names():
@@ -29,6 +31,7 @@ def build_book(profile: str, out: Path) -> Path:
         _jupyter_book(pages, Path(scratch))
         with replacing(site) as draft:
             shutil.move(Path(scratch, "_build", "html"), draft)
+            (draft / MARKER).touch()
     return site / "index.html"
 
 

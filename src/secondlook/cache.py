@@ -3,13 +3,15 @@
 import inspect
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
+from pickle import UnpicklingError
 from typing import ParamSpec, TypeVar
 
 import joblib
 
 from secondlook.files import cache_root, replacing
-from secondlook.fingerprint import fingerprint
+from secondlook.fingerprint import OpaqueError, fingerprint
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -28,9 +30,13 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
     @wraps(step)
     def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
+        try:
+            key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
+        except OpaqueError:  # a change in it would go unseen, so nothing is kept
+            return step(*args, **kwargs)
         path = cache_root() / "steps" / step.__name__.strip("<>") / f"{key}.joblib"
-        if path.exists():
+        # A power cut can leave even a renamed file empty or short.
+        with suppress(FileNotFoundError, EOFError, UnpicklingError, ValueError):
             result, seconds = joblib.load(path)
             _seconds_saved.setdefault(key, seconds)
             return result

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 PROJECT = Path(__file__).resolve().parents[2]
+RESULTS = PROJECT / "results"
 
 
 def cache_root() -> Path:

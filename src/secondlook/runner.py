@@ -8,12 +8,13 @@ from typing import Any
 import nbformat
 import papermill
 import zmq
+from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from secondlook import studies
 from secondlook.errors import InputError, UnavailableError
 from secondlook.files import cache_root, replacing
-from secondlook.report.folder import check_writable
+from secondlook.report import folder
 
 EXECUTED = "executed.ipynb"
 
@@ -21,11 +22,12 @@ EXECUTED = "executed.ipynb"
 def run_study(study: str, parameters: Mapping[str, Any]) -> Path:
     """Run one study, and return the executed notebook, which is saved in the run folder."""
     settings = studies.part(study, "settings").Settings.resolve(parameters)
-    check_writable(settings.out_dir)
+    folder.check_writable(settings.out_dir, EXECUTED)
     checked = settings.model_dump(mode="json", include=set(parameters))
     notebook = _execute(studies.NOTEBOOKS / f"{study}.ipynb", checked)
-    with replacing(settings.out_dir / EXECUTED) as draft:
-        nbformat.write(_without_progress_bars(notebook), draft)
+    content = nbformat.writes(_without_progress_bars(notebook)).encode()
+    record = folder.RunFolder.open(settings.out_dir).record
+    folder.write(settings.out_dir, record, {EXECUTED: content}, keep=True)
     return settings.out_dir / EXECUTED
 
 
@@ -42,6 +44,8 @@ def _execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
                 request_save_on_cell_execute=False,
                 config=Config(KernelManager={"transport_encryption": encryption}),
             )
+        except DeadKernelError:
+            raise InputError(f"{source.name} was killed, perhaps for lack of memory.") from None
         except papermill.PapermillExecutionError as error:
             if error.ename in (InputError.__name__, UnavailableError.__name__):
                 raise InputError(error.evalue) from None

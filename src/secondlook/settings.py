@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from secondlook.errors import InputError, nearest
 
@@ -107,6 +115,15 @@ class StudySettings(BaseModel):
             f"; the nearest is '{folder.parent / nearest(folder.name, beside)}'" if beside else ""
         )
         raise ValueError(f"there is no such folder{hint}")
+
+    @model_validator(mode="after")
+    def _data_is_only_read(self) -> Self:
+        if self.data_dir and self.out_dir.resolve().is_relative_to(self.data_dir.resolve()):
+            raise ValueError(
+                f"out_dir '{self.out_dir}' is inside data_dir, where its figures would be taken "
+                "for data. Choose another out_dir"
+            )
+        return self
 
 
 def _assigned_names(cell: str) -> set[str]:

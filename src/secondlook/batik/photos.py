@@ -17,8 +17,8 @@ Effect = Callable[[np.ndarray, float, Generator], np.ndarray]
 
 
 def rotation(strength: float, rng: Generator) -> np.ndarray:
-    """45° off the nearest quarter turn"""
-    angle = 45 * strength * rng.choice([-1, 1]) + 90 * rng.integers(4)
+    """45° off the nearest quarter turn, which is the most there is"""
+    angle = 45 * min(strength, 1) * rng.choice([-1, 1]) + 90 * rng.integers(4)
     return np.vstack([cv2.getRotationMatrix2D((0, 0), float(angle), 1), [0, 0, 1]])
 
 
@@ -76,9 +76,10 @@ def occlusion(image: np.ndarray, strength: float, rng: Generator) -> np.ndarray:
 
 
 def colour_cast(image: np.ndarray, strength: float, rng: Generator) -> np.ndarray:
-    """red 1.3 times stronger and blue as much weaker, or the reverse"""
-    gain = 1.3 ** (strength * rng.choice([-1, 1]))
-    return cv2.transform(image, np.diag([gain, 1, 1 / gain]))
+    """1.3 times warmer or colder light, and every hue turned by 20°"""
+    warmth, turn = strength * rng.choice([-1, 1], 2)
+    about_grey, _ = cv2.Rodrigues(np.full(3, np.radians(20 * turn) / np.sqrt(3)))
+    return cv2.transform(image, about_grey @ np.diag([1.3**warmth, 1, 1.3**-warmth]))
 
 
 def shake(image: np.ndarray, strength: float, rng: Generator) -> np.ndarray:

@@ -22,23 +22,26 @@ def table_2() -> pd.DataFrame:
         return pd.read_csv(file, index_col="augmentation")
 
 
-def _gain(augmentation: str) -> float:
+def _gain(augmentation: str, subject: str) -> Claim:
     means = table_2()["mean"]
-    return round(means[augmentation] - means["none"], 2)
+    points = round(means[augmentation] - means["none"], 2)
+    verb = "adds" if points > 0 else "costs"
+    return Claim(f"{subject} {verb} {abs(points):.0f} points", points, TOLERANCE)
 
 
-BASELINE = Claim("Accuracy without augmentation (%)", table_2().loc["none", "mean"], TOLERANCE)
+_PLAIN = table_2().loc["none", "mean"]
+BASELINE = Claim(f"Accuracy is {_PLAIN}% without augmentation", _PLAIN, TOLERANCE)
 GAINS = {
-    augmentation: Claim(f"{text} (points)", _gain(augmentation), TOLERANCE)
-    for augmentation, text in {
-        "flip": "Flipping helps",
-        "cutout": "Cut-out helps",
-        "dcgan": "The DCGAN helps",
-        "sample_pairing": "Sample pairing hurts",
-        "hide_and_seek": "Hide and seek hurts",
+    augmentation: _gain(augmentation, subject)
+    for augmentation, subject in {
+        "flip": "Flipping",
+        "cutout": "Cut-out",
+        "dcgan": "The DCGAN",
+        "sample_pairing": "Sample pairing",
+        "hide_and_seek": "Hide and seek",
     }.items()
 }
-STABILITY = Claim("The DCGAN is the most stable (rows as stable or more)", 0, 0)
+STABILITY = Claim("No other row is as steady over folds as the DCGAN", 0, 0)
 
 
 def check_table_2() -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Image files to pixels."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,7 +22,9 @@ def is_clutter(relative: Path) -> bool:
 
 def find_images(folder: Path) -> list[Path]:
     """Every image at any depth below `folder`, sorted."""
-    images = (path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    walk = os.walk(folder, followlinks=True)
+    files = (Path(parent, name) for parent, _, names in walk for name in names)
+    images = (path for path in files if path.suffix.lower() in SUFFIXES)
     return sorted(path for path in images if not is_clutter(path.relative_to(folder)))
 
 

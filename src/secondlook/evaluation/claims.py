@@ -19,9 +19,13 @@ class Claim:
     tolerance: float
 
     def holds(self, measured: Estimate) -> bool | None:
-        """True within the tolerance, False if the whole interval is outside it, else unknown."""
+        """True if the value is within the tolerance and its interval within twice that.
+
+        False if the whole interval is outside the tolerance; otherwise unknown.
+        """
         low, high = self.published - self.tolerance, self.published + self.tolerance
-        if low <= measured.value <= high:
+        precise = low - self.tolerance <= measured.low and measured.high <= high + self.tolerance
+        if low <= measured.value <= high and precise:
             return True
         return False if measured.high < low or measured.low > high else None
 

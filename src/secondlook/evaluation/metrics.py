@@ -45,7 +45,9 @@ def accuracy_gain(
     new, old = accuracy(*after, independent), accuracy(*before, independent)
     a, b = _cluster_residuals(*after).align(_cluster_residuals(*before), fill_value=0)
     spread = np.sqrt((a**2).sum() * (b**2).sum())
-    correlation = (a * b).sum() / spread if spread else 0
+    covariance = (a * b).sum()
+    covariance -= np.clip(covariance, 0, 0.5 / independent**2)  # Newcombe's continuity correction
+    correlation = covariance / spread if spread else 0
 
     def reach(x: float, y: float) -> float:
         return max(x**2 + y**2 - 2 * correlation * x * y, 0) ** 0.5

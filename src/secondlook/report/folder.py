@@ -11,7 +11,7 @@ from typing import Any, Self
 import pandas as pd
 
 from secondlook.errors import InputError, listing
-from secondlook.files import replacing
+from secondlook.files import RESULTS, replacing
 
 FORMAT = 1
 RECORD = "run.json"
@@ -52,29 +52,36 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, *extras: str) -> None:
     """Stop now if a run could not be saved here without replacing someone else's files."""
     existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"out_dir: {existing} is not a folder that can be written to.")
-    results = [*path.glob("tables/*"), *path.glob("figures/*")]
-    results += [path / table_file(name) for name in ("claims", "predictions")]
-    if not _owned(path) and (others := [file.name for file in results if file.exists()]):
+    if path.resolve().is_relative_to(RESULTS):
+        raise InputError("out_dir: results/ is written only by `secondlook record`.")
+    owned = _owned(path)
+    needed = [path / name for name in {"claims.csv", "predictions.csv", *extras} - owned]
+    if not owned:
+        needed += [*path.glob("tables/[!.]*"), *path.glob("figures/[!.]*")]
+    if others := [file.name for file in needed if file.exists()]:
         raise InputError(
             f"out_dir: {path} holds {listing(others)}, which no run wrote. Choose another folder."
         )
 
 
-def write(path: Path, record: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-    """Replace the previous run's files. All are written before the first is put in place."""
+def write(
+    path: Path, record: Mapping[str, Any], files: Mapping[str, bytes], keep: bool = False
+) -> None:
+    """Replace the previous run's files, or add to them. All are written before any is in place."""
     previous = _owned(path)
     if others := [name for name in files if name not in previous and (path / name).exists()]:
         raise InputError(f"{path} holds {listing(others)}, which no run wrote. Move those away.")
-    text = json.dumps({"format": FORMAT, **record, "files": sorted(files)}, indent=2) + "\n"
+    owned = previous | set(files) if keep else set(files)
+    text = json.dumps({"format": FORMAT, **record, "files": sorted(owned)}, indent=2) + "\n"
     with ExitStack() as drafts:
         for name, content in {RECORD: text.encode(), **files}.items():
             drafts.enter_context(replacing(path / name)).write_bytes(content)
-    for name in previous - set(files):
+    for name in previous - owned:
         (path / name).unlink(missing_ok=True)
 
 

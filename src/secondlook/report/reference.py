@@ -3,12 +3,10 @@
 from pathlib import Path
 
 from secondlook.errors import InputError, listing
-from secondlook.files import PROJECT
+from secondlook.files import RESULTS
 from secondlook.report import folder
 from secondlook.report.folder import RunFolder
 from secondlook.settings import StudySettings
-
-RESULTS = PROJECT / "results"
 
 
 def open_reference(study: str) -> RunFolder | None:

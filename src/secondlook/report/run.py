@@ -1,7 +1,7 @@
 """One execution of a study's notebook: what it shows, and what it saves when it finishes."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -89,11 +89,12 @@ class Run:
         figure: Figure,
         caption: str,
         uses: Sequence[str] = (),
-        runs: Iterable[str] = (THIS,),
+        runs: Collection[str] = (THIS,),
     ) -> None:
-        """Show a figure and save it."""
+        """Show a figure of these `runs`, and save it if this run is among them."""
         png = page.show_figure(figure, caption, self._small_print(uses, runs))
-        self._files[f"figures/{name}.png"] = png
+        if THIS in runs:
+            self._files[f"figures/{name}.png"] = png
 
     def finish(self) -> None:
         """Write the run folder."""

@@ -17,7 +17,8 @@ from secondlook.errors import UnavailableError
 from secondlook.training.hardware import Hardware
 
 WEIGHTS_FILE = "model.safetensors"
-BATCH_SIZE = 32
+# Small batches stay in a CPU's cache, which is up to twice as fast.
+CPU_BATCH, GPU_BATCH = 8, 64
 
 
 def weights_path(name: str) -> Path:
@@ -58,7 +59,7 @@ class Backbone:
         network = _network(self)
         pixels = torch.from_numpy(resize_all(images, self.size)).permute(0, 3, 1, 2)
         rows = []
-        for chunk in pixels.split(BATCH_SIZE):
+        for chunk in pixels.split(CPU_BATCH if self.hardware.device == "cpu" else GPU_BATCH):
             batch = chunk.to(self.hardware.device).float()
             # Each image by its own statistics, which cancels exposure and contrast.
             spread, mean = torch.std_mean(batch, (2, 3), keepdim=True)
