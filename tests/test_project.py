@@ -7,6 +7,7 @@ import pytest
 
 from secondlook import studies
 from secondlook.files import PROJECT
+from secondlook.report.reference import open_reference
 
 PACKAGE = PROJECT / "src" / "secondlook"
 
@@ -22,3 +23,31 @@ def test_a_notebook_is_in_the_book_and_has_no_outputs(study):
     notebook = nbformat.read(studies.NOTEBOOKS / f"{study}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     assert f"file: {study}\n" in (PROJECT / "book" / "_toc.yml").read_text()
+
+
+@pytest.mark.parametrize("study", studies.names())
+def test_the_reference_is_a_whole_full_run_without_pictures(study):
+    reference = open_reference(study)
+    full = studies.part(study, "settings").Settings.resolve({"profile": "full"})
+    assert reference.record["settings"] == full.without_paths()
+    assert reference.record["data"]["origin"] == "official"
+    files = {path.relative_to(reference.path).as_posix() for path in reference.path.rglob("*.*")}
+    assert files == {"run.json", *reference.record["files"]}
+    assert all(name.endswith(".csv") for name in reference.record["files"])
+
+
+def test_the_readme_quotes_the_reference_run():
+    reference, readme = open_reference("batik"), (PROJECT / "README.md").read_text("utf-8")
+    table_2 = reference.table("table-2").query("reading == 'code histogram, 15x15/10'")
+    photos = reference.table("photographs").query("condition == 'photographs'")
+    rows = {
+        "No augmentation": table_2.query("augmentation == 'none'"),
+        "Flipped copies": table_2.query("augmentation == 'flip'"),
+        "Sample pairing": table_2.query("augmentation == 'sample_pairing'"),
+        "Random labels": reference.table("controls").head(2),
+        "Simulated photographs, the paper's": photos.head(1),
+        "Simulated photographs, our": photos.query("method == 'best'"),
+    }
+    for start, measured in rows.items():
+        line = next(line for line in readme.splitlines() if line.startswith(f"| {start}"))
+        assert line.endswith(" | ".join(f"{value:.1f}%" for value in measured["accuracy"]) + " |")

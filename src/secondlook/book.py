@@ -10,7 +10,7 @@ import nbformat
 
 from secondlook import studies
 from secondlook.errors import InputError
-from secondlook.files import PROJECT, replacing
+from secondlook.files import PROJECT, RESULTS, replacing
 from secondlook.runner import run_study
 
 MARKER = ".secondlook"
@@ -23,6 +23,7 @@ def build_book(profile: str, out: Path) -> Path:
         raise InputError(f"{site} is not our book, so it is left alone. Choose another --out.")
     with TemporaryDirectory() as scratch:
         pages = Path(shutil.copytree(PROJECT / "book", Path(scratch, "book")))
+        shutil.copytree(RESULTS, pages / "results")
         for study in studies.names():
             print(f"Running {study} ({profile})", flush=True)
             executed = run_study(study, {"profile": profile, "out_dir": out / "runs" / study})

@@ -119,7 +119,11 @@ def accuracy_by_augmentation(tables: Mapping[str, pd.DataFrame]) -> Figure:
     for axis, (title, table) in zip(axes, tables.items(), strict=True):
         axis.plot(printed, places, "x", color=INK, markeredgewidth=1.3, label="paper")
         for protocol, (colour, marker, offset) in PROTOCOL_STYLES.items():
-            rows = table[table["protocol"] == protocol].set_index("augmentation").loc[printed.index]
+            rows = (
+                table[table["protocol"] == protocol]
+                .set_index("augmentation")
+                .reindex(printed.index)
+            )
             axis.hlines(places + offset, rows["low"], rows["high"], color=colour)
             label = words(protocol)
             axis.plot(rows["accuracy"], places + offset, marker, color=colour, ms=4, label=label)

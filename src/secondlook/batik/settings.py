@@ -32,9 +32,9 @@ class Settings(StudySettings):
             "test_photos": 1, "strengths": [1],
         },
         "quick": {
-            "motifs": 12, "trees": 40, "gan_size": 64, "gan_width": 16, "epochs": 50,
-            "every_reading": False, "backbones": [EFFICIENTNET], "train_photos": 12,
-            "test_photos": 1, "strengths": [1, 2],
+            "motifs": 12, "trees": 40, "gan_size": 64, "gan_width": 8, "epochs": 100,
+            "gan_batch_size": 8, "every_reading": False, "backbones": [EFFICIENTNET],
+            "train_photos": 12, "test_photos": 1, "strengths": [1, 2],
         },
         "full": {"gan_size": 256, "gan_width": 16},
         "paper": {},
