@@ -42,6 +42,7 @@ def _execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
                 parameters,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
+                shutdown_kernel="immediate",  # a graceful one prints a traceback on Ctrl-C
                 config=Config(KernelManager={"transport_encryption": encryption}),
             )
         except DeadKernelError:
