@@ -42,7 +42,8 @@ def _execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
                 parameters,
                 progress_bar=False,
                 request_save_on_cell_execute=False,
-                shutdown_kernel="immediate",  # a graceful one prints a traceback on Ctrl-C
+                # Otherwise Ctrl-C makes the kernel log a traceback about its sockets.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
                 config=Config(KernelManager={"transport_encryption": encryption}),
             )
         except DeadKernelError:
