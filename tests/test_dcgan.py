@@ -29,6 +29,28 @@ def test_an_undecided_discriminator_has_the_losses_of_a_coin():
     assert losses == pytest.approx((2 * np.log(2), np.log(2)), abs=1e-5)
 
 
+def test_steps_agree_with_a_textbook_loop():
+    recipe = dcgan.Recipe(32, 8)
+    contest = dcgan.Contest(recipe, 0, CPU)
+    torch.manual_seed(0)
+    forger, judge = dcgan.make_generator(recipe), dcgan.make_discriminator(recipe)
+    adams = [torch.optim.Adam(net.parameters(), 2e-4, (0.5, 0.999)) for net in (judge, forger)]
+
+    def descend(adam, loss):
+        adam.zero_grad()
+        loss.backward()
+        adam.step()
+        return loss.item()
+
+    for _ in range(5):
+        real, noise = torch.rand(8, 1, 32, 32), torch.randn(8, 100, 1, 1)
+        fake = forger(noise)
+        on_real, on_fake = judge(real).sigmoid(), judge(fake.detach()).sigmoid()
+        first = descend(adams[0], -(on_real.log() + (1 - on_fake).log()).mean())
+        second = descend(adams[1], -judge(fake).sigmoid().log().mean())
+        assert contest.step(real, noise) == pytest.approx((first, second), rel=2e-3)
+
+
 def test_training_moves_the_samples_toward_the_data():
     def gap(epochs):
         gan = dcgan.train(DARK, dcgan.Recipe(16, 8, epochs, 8, 2e-3), 0, CPU)
