@@ -44,7 +44,7 @@ def banner(title: str, text: str) -> None:
 
 
 def show_table(table: pd.DataFrame, caption: str, small_print: str = "") -> None:
-    """The index is shown as the first column, under its name."""
+    """The index is shown as the first column, with no heading."""
     cells = table.map(_cell).rename_axis(index=[None] * table.index.nlevels)
     cells.columns.names = [None] * cells.columns.nlevels
     # An interval or a mean with its deviation is never broken across lines.

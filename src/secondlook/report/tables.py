@@ -33,12 +33,19 @@ def side_by_side(
     return joined.astype(object).where(joined.notna(), "–")
 
 
+def estimates_by(
+    table: pd.DataFrame, index: str, columns: str, value: str = "accuracy"
+) -> pd.DataFrame:
+    """Estimates as text in a grid, the rows and columns in their first order."""
+    text = table.assign(text=with_interval(table, value))
+    wide = text.pivot(index=index, columns=columns, values="text")
+    return wide.loc[table[index].unique(), table[columns].unique()]
+
+
 def by_protocol(table: pd.DataFrame, index: str, value: str = "accuracy") -> pd.DataFrame:
-    """A column of estimates for each protocol, the rows in their first order."""
-    wide = table.assign(text=with_interval(table, value)).pivot(
-        index=index, columns="protocol", values="text"
-    )
-    return wide.reindex(table[index].unique()).rename(columns={"as_published": "as published"})
+    """A column of estimates for each protocol."""
+    wide = estimates_by(table, index, "protocol", value)
+    return wide.rename(columns={"as_published": "as published"})
 
 
 def verdicts(claims: pd.DataFrame) -> pd.DataFrame:
