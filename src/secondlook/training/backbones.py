@@ -1,6 +1,7 @@
 """Pretrained networks from timm, used frozen to describe images."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -56,9 +57,16 @@ class Backbone:
         return cls(name, size, layers, hardware, checksum([weights_path(name)]))
 
     def __call__(self, images: np.ndarray) -> np.ndarray:
+        rows = [
+            torch.cat([layer.mean((2, 3), dtype=torch.float32) for layer in maps], 1)
+            for maps in self.feature_maps(images)
+        ]
+        return torch.cat(rows).cpu().numpy()
+
+    def feature_maps(self, images: np.ndarray) -> Iterator[list[torch.Tensor]]:
+        """The activations of each of the `layers`, for a few images at a time."""
         network = _network(self)
         pixels = torch.from_numpy(resize_all(images, self.size)).permute(0, 3, 1, 2)
-        rows = []
         for chunk in pixels.split(CPU_BATCH if self.hardware.device == "cpu" else GPU_BATCH):
             batch = chunk.to(self.hardware.device).float()
             # Each image by its own statistics, which cancels exposure and contrast.
@@ -70,8 +78,7 @@ class Backbone:
                     norm=True,
                     intermediates_only=True,
                 )
-            rows.append(torch.cat([layer.mean((2, 3), dtype=torch.float32) for layer in maps], 1))
-        return torch.cat(rows).cpu().numpy()
+            yield maps
 
 
 @lru_cache(maxsize=2)

@@ -31,3 +31,10 @@ def choose_hardware(device: str = "auto") -> Hardware:
     if device == "cuda":
         return Hardware(device, torch.cuda.is_bf16_supported(including_emulation=False))
     return Hardware(device, device == "cpu" and torch.cpu._is_avx512_bf16_supported())
+
+
+def training_precision(hardware: Hardware) -> torch.dtype | None:
+    """The narrow type for mixed precision, if any. CUDA cards without bfloat16 have float16."""
+    if hardware.bfloat16:
+        return torch.bfloat16
+    return torch.float16 if hardware.device == "cuda" else None
