@@ -27,5 +27,7 @@ dependencies:
   - pytest=9.1.1
   - pip
   - pip:
+      - kagglehub==1.0.4
+      - spandrel==0.4.2
       - sphinx-mathjax-offline==0.0.2
       - --editable .

@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import torch
 from PIL import Image
 
 from secondlook.batik.standin import stand_in
@@ -46,9 +47,27 @@ def batik_folder(tmp_path):
     return folder
 
 
+@pytest.fixture(scope="session")
+def esrgan_folder(tmp_path_factory):
+    """Tiny random networks of both architectures, saved the way the official files are."""
+    from spandrel.architectures.Compact import Compact
+    from spandrel.architectures.ESRGAN import ESRGAN
+
+    folder = tmp_path_factory.mktemp("esrgan")
+    torch.manual_seed(0)
+    compact, dense = Compact(num_feat=8, num_conv=2), ESRGAN(num_filters=8, num_blocks=1)
+    dense.model[-1].bias.data += 0.5
+    torch.save({"params": compact.state_dict()}, folder / "realesr-general-x4v3.pth")
+    torch.save({"params_ema": dense.state_dict()}, folder / "RealESRGAN_x4plus.pth")
+    return folder
+
+
 @pytest.fixture
 def server(monkeypatch):
-    """A local host that serves `body`, announcing `missing` more bytes than it sends."""
+    """A local host that serves `body`, announcing `missing` more bytes than it sends.
+
+    A POST to an address that ends in a key of `json` gets that instead.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -61,11 +80,21 @@ def server(monkeypatch):
             self.do_HEAD()
             self.wfile.write(host.body)
 
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            if not (answer := host.json.get(self.path.rpartition("/")[2])):
+                return self.do_GET()
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(answer)
+
         def log_message(self, *_):
             pass
 
     host = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     host.body, host.missing, host.status, host.requests = b"", 0, 200, 0
+    host.json = {}
     host.url = f"http://127.0.0.1:{host.server_port}"
     threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.delenv("SECONDLOOK_OFFLINE")

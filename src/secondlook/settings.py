@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 import yaml
 from pydantic import (
@@ -35,7 +35,22 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _folder_name(value: Any) -> Path:
+    if not str(value).strip():
+        raise ValueError("it is empty")
+    return Path(str(value)).expanduser()
+
+
+def _existing_folder(value: Any) -> Path:
+    if (folder := _folder_name(value)).is_dir():
+        return folder
+    beside = [path.name for path in folder.parent.glob("[!.]*") if path.is_dir()]
+    hint = f"; the nearest is '{folder.parent / nearest(folder.name, beside)}'" if beside else ""
+    raise ValueError(f"there is no such folder{hint}")
+
+
 AsList = BeforeValidator(_as_list)
+InputFolder = Annotated[Path, BeforeValidator(_existing_folder)]
 
 
 class StudySettings(BaseModel):
@@ -46,8 +61,8 @@ class StudySettings(BaseModel):
     by_profile: ClassVar[Mapping[str, Mapping[str, Any]]]
 
     profile: Profile = "quick"
-    data_dir: Path | None = None
-    out_dir: Path
+    data_dir: InputFolder | None = None
+    out_dir: Annotated[Path, BeforeValidator(_folder_name)]
     seed: int = Field(0, ge=0, lt=2**32)
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
 
@@ -89,7 +104,8 @@ class StudySettings(BaseModel):
 
     def without_paths(self) -> dict[str, Any]:
         """The settings that bear on the results."""
-        return self.model_dump(mode="json", exclude={"data_dir", "out_dir"})
+        values = self.model_dump(mode="json")
+        return {name: value for name, value in values.items() if not name.endswith("_dir")}
 
     @field_validator("*", mode="before")
     @classmethod
@@ -97,24 +113,6 @@ class StudySettings(BaseModel):
         if isinstance(value, bool) and cls.model_fields[info.field_name].annotation is not bool:
             raise ValueError("it is not a yes-or-no setting")
         return value
-
-    @field_validator("data_dir", "out_dir", mode="before")
-    @classmethod
-    def _folder_name(cls, value: Any) -> Path:
-        if not str(value).strip():
-            raise ValueError("it is empty")
-        return Path(str(value)).expanduser()
-
-    @field_validator("data_dir")
-    @classmethod
-    def _folder_exists(cls, folder: Path) -> Path:
-        if folder.is_dir():
-            return folder
-        beside = [path.name for path in folder.parent.glob("[!.]*") if path.is_dir()]
-        hint = (
-            f"; the nearest is '{folder.parent / nearest(folder.name, beside)}'" if beside else ""
-        )
-        raise ValueError(f"there is no such folder{hint}")
 
     @model_validator(mode="after")
     def _data_is_only_read(self) -> Self:

@@ -28,14 +28,16 @@ class ImageSet:
     def grey(self) -> np.ndarray:
         return to_grey(self.images)
 
+    def take(self, rows: np.ndarray) -> Self:
+        images, labels, files = self.images[rows], self.labels[rows], self.files[rows]
+        return replace(self, images=images, labels=labels, files=files)
+
     def with_classes(self, kept: list[int]) -> Self:
         """Only the images of these classes, renumbered."""
         kept = sorted(kept)
-        rows = np.isin(self.labels, kept)
+        part = self.take(np.isin(self.labels, kept))
         return replace(
-            self,
-            images=self.images[rows],
-            labels=np.searchsorted(kept, self.labels[rows]),
-            files=self.files[rows],
+            part,
+            labels=np.searchsorted(kept, part.labels),
             classes=tuple(self.classes[index] for index in kept),
         )

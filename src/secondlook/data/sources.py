@@ -1,10 +1,12 @@
 """Where a data set comes from: the user's folder, $SECONDLOOK_DATA, or a checked download."""
 
 import hashlib
+import logging
 import os
 import shutil
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,6 +33,43 @@ class Source:
     sha256: str
     wanted: Callable[[Path], list[Path]]
 
+    def download(self, folder: Path) -> None:
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            _fetch(self.url, archive := Path(scratch, "download.zip"), self.name)
+            _unpack(archive)
+            files = self.wanted(Path(scratch))
+            if checksum(files) != self.sha256:
+                raise UnavailableError("the download has the wrong checksum")
+            folder.mkdir()
+            for file in files:
+                shutil.move(file, folder / file.name)
+
+
+@dataclass(frozen=True)
+class KaggleSource:
+    """A public data set, which needs no login."""
+
+    name: str
+    handle: str
+
+    @property
+    def url(self) -> str:
+        return f"https://www.kaggle.com/datasets/{self.handle}"
+
+    def download(self, folder: Path) -> None:
+        import kagglehub
+        from kagglehub.exceptions import DataCorruptionError
+
+        # One short request first: with no network, the client waits for a long time.
+        requests.head(self.url, timeout=TIMEOUT)
+        logging.getLogger("kagglehub").setLevel(logging.ERROR)
+        try:
+            kagglehub.dataset_download(self.handle, output_dir=str(folder))
+        except DataCorruptionError:
+            raise UnavailableError("the download has the wrong checksum") from None
+        except ValueError:  # its word for anything that is not an archive
+            raise zipfile.BadZipFile from None
+
 
 def checksum(files: Iterable[Path]) -> str:
     """SHA-256 of the files' sorted SHA-256 digests: names and order do not count."""
@@ -43,19 +82,24 @@ def require_network() -> None:
         raise UnavailableError("SECONDLOOK_OFFLINE is set")
 
 
-def locate(source: Source, data_dir: Path | None = None) -> Path:
-    """The folder that holds the data, downloading it if need be."""
-    if data_dir is not None:
-        return data_dir
+def provided(name: str) -> Path | None:
+    """`$SECONDLOOK_DATA/<name>`, if it is there."""
     if root := os.environ.get("SECONDLOOK_DATA"):
         if not Path(root).expanduser().is_dir():
             raise InputError(f"SECONDLOOK_DATA is {root}, which is not a folder.")
-        if (given := Path(root, source.name).expanduser()).is_dir():
+        if (given := Path(root, name).expanduser()).is_dir():
             return given
-    folder = cache_root() / "data" / source.name
-    if not folder.is_dir():
+    return None
+
+
+def locate(source: Source | KaggleSource, data_dir: Path | None = None) -> Path:
+    """The folder that holds the data, downloading it if need be."""
+    folder = data_dir or provided(source.name) or cache_root() / "data" / source.name
+    if data_dir is None and not folder.is_dir():
         try:
-            _download(source, folder)
+            require_network()
+            with replacing(folder) as draft, _explained():
+                source.download(draft)
         except UnavailableError as error:
             raise UnavailableError(
                 f"The {source.name} files could not be downloaded ({error}). Unpack {source.url} "
@@ -64,35 +108,35 @@ def locate(source: Source, data_dir: Path | None = None) -> Path:
     return folder
 
 
-def _download(source: Source, folder: Path) -> None:
+def download_file(url: str, sha256: str, target: Path) -> None:
     require_network()
-    with replacing(folder) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
-        archive = Path(scratch, "download.zip")
-        try:
-            _fetch(source, archive)
-            _unpack(archive)
-        except requests.HTTPError as error:
-            raise UnavailableError(f"the host answered {error.response.status_code}") from None  # type: ignore[union-attr]
-        except requests.exceptions.ChunkedEncodingError:
-            raise UnavailableError("the download was cut off") from None
-        except requests.RequestException:
-            raise UnavailableError("the host did not answer") from None
-        except zipfile.BadZipFile:
-            raise UnavailableError("the download is not a whole zip archive") from None
-        files = source.wanted(Path(scratch))
-        if checksum(files) != source.sha256:
+    with replacing(target) as draft, _explained():
+        _fetch(url, draft, target.name)
+        if hashlib.sha256(draft.read_bytes()).hexdigest() != sha256:
             raise UnavailableError("the download has the wrong checksum")
-        draft.mkdir()
-        for file in files:
-            shutil.move(file, draft / file.name)
 
 
-def _fetch(source: Source, archive: Path) -> None:
-    with requests.get(source.url, stream=True, timeout=TIMEOUT) as response:
+@contextmanager
+def _explained() -> Iterator[None]:
+    """Turns the ways in which a download fails into a few words."""
+    try:
+        yield
+    except requests.HTTPError as error:
+        raise UnavailableError(f"the host answered {error.response.status_code}") from None  # type: ignore[union-attr]
+    except requests.exceptions.ChunkedEncodingError:
+        raise UnavailableError("the download was cut off") from None
+    except requests.RequestException:
+        raise UnavailableError("the host did not answer") from None
+    except zipfile.BadZipFile:
+        raise UnavailableError("the download is not a whole zip archive") from None
+
+
+def _fetch(url: str, target: Path, name: str) -> None:
+    with requests.get(url, stream=True, timeout=TIMEOUT) as response:
         response.raise_for_status()
         size = int(response.headers.get("Content-Length", 0)) or None
-        bar = progress(None, f"Downloading {source.name}", total=size, unit="B", unit_scale=True)
-        with bar, archive.open("wb") as file:
+        bar = progress(None, f"Downloading {name}", total=size, unit="B", unit_scale=True)
+        with bar, target.open("wb") as file:
             for chunk in response.iter_content(2**20):
                 bar.update(file.write(chunk))
 

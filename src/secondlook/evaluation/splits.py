@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import KFold, PredefinedSplit, StratifiedKFold
+from sklearn.model_selection import KFold, PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
 
 from secondlook.errors import InputError
 
@@ -13,6 +13,12 @@ def shuffled_folds(labels: np.ndarray, count: int, seed: int, stratified: bool =
     """The usual folds, which know nothing of twins or copies."""
     splitter = StratifiedKFold if stratified else KFold
     return list(splitter(count, shuffle=True, random_state=seed).split(labels, labels))
+
+
+def shuffled_group_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> Folds:
+    """Folds with similar shares of each class, in which no group of twins is split."""
+    splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
+    return list(splitter.split(labels, labels, groups))
 
 
 def twin_safe_folds(labels: np.ndarray, groups: np.ndarray, count: int) -> Folds:
