@@ -6,7 +6,7 @@ dependencies:
   - python=3.12
   - pytorch-cpu=2.10.0
   - torchvision=0.25.0
-  - timm=1.0.27
+  - safetensors
   - huggingface_hub=1.32.0
   - py-opencv=4.13.0=headless*
   - numpy=2.5.4
@@ -30,4 +30,5 @@ dependencies:
       - kagglehub==1.0.4
       - spandrel==0.4.2
       - sphinx-mathjax-offline==0.0.2
+      - timm==1.0.32
       - --editable .

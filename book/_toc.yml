@@ -4,6 +4,7 @@ parts:
   - caption: Papers
     chapters:
       - file: batik
+      - file: retina
   - caption: Manual
     chapters:
       - file: install

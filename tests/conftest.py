@@ -8,6 +8,7 @@ import torch
 from PIL import Image
 
 from secondlook.batik.standin import stand_in
+from secondlook.cli import main
 
 REAL_DATA = os.environ.get("SECONDLOOK_DATA")
 
@@ -34,6 +35,14 @@ def real_data():
     if not REAL_DATA:
         pytest.skip("SECONDLOOK_DATA is not set")
     return Path(REAL_DATA).resolve()
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The book, with no data and no network."""
+    out = tmp_path_factory.mktemp("book")
+    main(["book", "--profile", "smoke", "--out", str(out)])
+    return out
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ from pathlib import Path
 import papermill
 import pytest
 
+from secondlook import studies
 from secondlook.batik.settings import Settings
 from secondlook.cli import main
 from secondlook.errors import InputError
@@ -67,9 +68,10 @@ def test_a_corrected_typo_is_forgotten_in_a_live_notebook():
     assert Settings.from_notebook({"In": cells, "epoch": 3, "epochs": 3, "other": 1}).epochs == 3
 
 
-def test_help_explains_every_parameter():
-    found = papermill.inspect_notebook(NOTEBOOKS / "batik.ipynb")
-    assert set(found) == set(Settings.model_fields)
+@pytest.mark.parametrize("study", studies.names())
+def test_help_explains_every_parameter(study):
+    found = papermill.inspect_notebook(NOTEBOOKS / f"{study}.ipynb")
+    assert set(found) == set(studies.part(study, "settings").Settings.model_fields)
     assert all(len(parameter["help"]) > 15 for parameter in found.values())
 
 
@@ -77,6 +79,8 @@ def test_help_explains_every_parameter():
     ("arguments", "message"),
     [
         ("run batic", "Did you mean 'batik'"),
+        ("run retina -p esrgan_dir nowhere", "no such folder"),
+        ("run retina -p trained_share 92", "less than or equal to 1"),
         ("run batik -p epoch 3", "Did you mean 'epochs'"),
         ("run batik --profile full -p profile quick", "given twice"),
         ("book --profile quik", "Did you mean 'quick'"),

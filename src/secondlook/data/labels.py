@@ -1,7 +1,7 @@
 """Label tables, as spreadsheets and people save them."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -16,10 +16,24 @@ def read_columns(path: Path, names: Sequence[str]) -> pd.DataFrame:
     lines = path.read_text("utf-8-sig", errors="replace").splitlines()
     for number, line in enumerate(lines):
         for separator in SEPARATORS:
-            header = [cell.strip(" \"'").lower() for cell in line.split(separator)]
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            header = [cell.strip().lower() for cell in cells]
             if set(names) <= set(header):
-                rows = csv.reader(lines[number + 1 :], delimiter=separator, skipinitialspace=True)
-                padded = (row + [""] * len(header) for row in rows)
-                cells = ([row[header.index(name)].strip() for name in names] for row in padded)
-                return pd.DataFrame(filter(any, cells), columns=list(names), dtype=str)
+                if twice := [name for name in names if header.count(name) > 1]:
+                    raise InputError(f"{path} has more than one column named {twice[0]}.")
+                rows = (row + [""] * len(header) for row in _rows(path, lines, number, separator))
+                wanted = ([row[header.index(name)].strip() for name in names] for row in rows)
+                return pd.DataFrame(filter(any, wanted), columns=list(names), dtype=str)
     raise InputError(f"{path} is not UTF-8 text with the columns {' and '.join(names)}.")
+
+
+def _rows(path: Path, lines: list[str], header: int, separator: str) -> Iterator[list[str]]:
+    # Strict, or a quotation mark that is never closed would swallow the rest of the file.
+    rows = csv.reader(lines[header + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    read = 0
+    try:
+        for row in rows:
+            read = rows.line_num
+            yield row
+    except csv.Error:
+        raise InputError(f"{path}, line {header + read + 2}: a quotation mark is amiss.") from None

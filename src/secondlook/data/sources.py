@@ -58,17 +58,21 @@ class KaggleSource:
 
     def download(self, folder: Path) -> None:
         import kagglehub
-        from kagglehub.exceptions import DataCorruptionError
+        from kagglehub.exceptions import BackendError, DataCorruptionError
 
         # One short request first: with no network, the client waits for a long time.
         requests.head(self.url, timeout=TIMEOUT)
         logging.getLogger("kagglehub").setLevel(logging.ERROR)
         try:
-            kagglehub.dataset_download(self.handle, output_dir=str(folder))
+            found = kagglehub.dataset_download(self.handle, output_dir=str(folder))
+        except BackendError:
+            raise UnavailableError("the host refused it") from None
         except DataCorruptionError:
             raise UnavailableError("the download has the wrong checksum") from None
         except ValueError:  # its word for anything that is not an archive
             raise zipfile.BadZipFile from None
+        if Path(found) != folder:  # on Kaggle and Colab, it mounts the set instead
+            shutil.copytree(found, folder, dirs_exist_ok=True)
 
 
 def checksum(files: Iterable[Path]) -> str:

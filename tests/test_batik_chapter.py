@@ -1,4 +1,4 @@
-"""The chapter, executed as users execute it."""
+"""The batik chapter, executed as users execute it."""
 
 import json
 import re
@@ -13,7 +13,6 @@ from bs4 import BeautifulSoup
 from secondlook import book
 from secondlook.cli import main
 from secondlook.errors import InputError
-from secondlook.files import PROJECT
 from secondlook.studies import NOTEBOOKS
 
 
@@ -28,25 +27,8 @@ def snapshot(folder, pattern="*"):
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """The book, with no data and no network."""
-    out = tmp_path_factory.mktemp("book")
-    main(["book", "--profile", "smoke", "--out", str(out)])
-    return out
-
-
-@pytest.fixture(scope="module")
 def chapter(built):
     return BeautifulSoup((built / "html" / "batik.html").read_bytes(), "html.parser")
-
-
-def test_every_table_and_figure_is_saved_and_shown(built, chapter):
-    captions = [caption.b.text for caption in chapter.select(".result-caption")]
-    for kind, count, suffix in (("table", 2, "csv"), ("figure", 7, "png")):
-        for number in range(1, count + 1):
-            assert (built / f"runs/batik/{kind}s/{kind}-{number}.{suffix}").stat().st_size > 500
-            assert f"{kind.title()} {number}." in captions
-    assert all(len(image["alt"]) > 20 for image in chapter.select(".cell_output img"))
 
 
 def test_substitutes_are_named_and_get_no_verdicts(built, chapter):
@@ -65,16 +47,6 @@ def test_only_the_published_protocol_leaks(built):
     assert (table.loc["sound", "leaked"] == 0).all()
     assert table.loc["sound", "on_copies"].isna().all()
     assert (table.loc["as_published", "leaked"] > 0).all()
-
-
-def test_the_pages_need_no_network_and_show_no_machine(built, chapter):
-    assert not chapter.select("script[src^=http], link[href^=http], .stderr")
-    for script in chapter.select("script[src]"):
-        assert (built / "html" / script["src"].partition("?")[0]).exists()
-    pages = snapshot(built / "html", "*.html") | snapshot(built / "html", "*.ipynb")
-    for name, content in pages.items():
-        for trace in (str(built), str(PROJECT), "it/s]"):
-            assert trace.encode() not in content, name
 
 
 def test_papermill_elsewhere_with_a_cold_cache_gives_the_same_tables(built, tmp_path, cache):

@@ -1,0 +1,1 @@
+"""Sevani, Kristianto and Salomo (2026): enhancement before grading diabetic retinopathy."""
