@@ -71,7 +71,9 @@ class Run:
         saved = table if fixed_columns else table.assign(conditions=_named(self.conditions, uses))
         self._files[folder.table_file(name)] = folder.to_csv(saved)
         recorded = self.reference.table(name) if self.reference else None
-        return {THIS: table} if recorded is None else {REFERENCE: recorded, THIS: table}
+        if recorded is None:
+            return {THIS: table}
+        return {REFERENCE: recorded.drop(columns="conditions", errors="ignore"), THIS: table}
 
     def table(
         self,
@@ -116,7 +118,12 @@ class Run:
         conditions = {THIS: self.conditions}
         if self.reference:
             conditions[REFERENCE] = self.reference.record["conditions"]
-        named = {run: _named(conditions.get(run, {}), uses) for run in runs}
+        each = {run: conditions.get(run, {}) for run in runs}
+        if len(each) == 2:
+            shared = dict(each[REFERENCE].items() & each[THIS].items())
+            each = {run: dict(own.items() - shared.items()) for run, own in each.items()}
+            each["both"] = shared
+        named = {run: _named(own, uses) for run, own in each.items()}
         return " ".join(f"{run.capitalize()}: {text}." for run, text in named.items() if text)
 
 
