@@ -58,6 +58,7 @@ class StudySettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     study: ClassVar[str]
+    image_folders: ClassVar[tuple[str, ...]] = ("data_dir",)
     by_profile: ClassVar[Mapping[str, Mapping[str, Any]]]
 
     profile: Profile = "quick"
@@ -116,11 +117,13 @@ class StudySettings(BaseModel):
 
     @model_validator(mode="after")
     def _data_is_only_read(self) -> Self:
-        if self.data_dir and self.out_dir.resolve().is_relative_to(self.data_dir.resolve()):
-            raise ValueError(
-                f"out_dir '{self.out_dir}' is inside data_dir, where its figures would be taken "
-                "for data. Choose another out_dir"
-            )
+        for name in self.image_folders:
+            folder = getattr(self, name)
+            if folder and self.out_dir.resolve().is_relative_to(folder.resolve()):
+                raise ValueError(
+                    f"out_dir '{self.out_dir}' is inside {name}, where its figures would be taken "
+                    "for data. Choose another out_dir"
+                )
         return self
 
 

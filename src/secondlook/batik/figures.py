@@ -12,10 +12,17 @@ from matplotlib.ticker import MaxNLocator
 from secondlook.batik import bsif, dcgan, published
 from secondlook.batik.photos import UNSEEN
 from secondlook.report import diagrams
-from secondlook.report.plots import BLUE, GREEN, INK, ORANGE, RED, SKY, gallery, panels
+from secondlook.report.plots import (
+    BLUE,
+    GREEN,
+    INK,
+    PROTOCOL_STYLES,
+    RED,
+    SKY,
+    gallery,
+    panels,
+)
 from secondlook.report.tables import Runs
-
-PROTOCOL_STYLES = {"as_published": (ORANGE, "s", -0.15), "sound": (BLUE, "o", 0.15)}
 
 
 def words(name: str) -> str:

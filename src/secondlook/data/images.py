@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from secondlook.cache import cached
 from secondlook.errors import InputError, listing
 from secondlook.progress import parallel_map
 
@@ -53,6 +54,17 @@ def read_images(paths: Sequence[Path], size: int) -> np.ndarray:
     if problems := list(filter(None, parallel_map(read, range(len(paths)), "Reading images"))):
         raise InputError(f"Cannot read {listing(problems)}.")
     return images
+
+
+def read_unless_unchanged(paths: Sequence[Path], size: int) -> np.ndarray:
+    """`read_images` through the cache, as decoding thousands of large files takes minutes."""
+    stamps = [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    return _read_stamped(stamps, size)
+
+
+@cached
+def _read_stamped(stamps: list[tuple[Path, int, int]], size: int) -> np.ndarray:
+    return read_images([path for path, *_ in stamps], size)
 
 
 def resize(image: np.ndarray, size: int) -> np.ndarray:

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,32 +48,41 @@ class Source:
 
 @dataclass(frozen=True)
 class KaggleSource:
-    """A public data set, which needs no login."""
+    """A public data set, which needs no login: the whole of it, or only some `files`."""
 
     name: str
     handle: str
+    files: tuple[str, ...] = ()
 
     @property
     def url(self) -> str:
         return f"https://www.kaggle.com/datasets/{self.handle}"
 
     def download(self, folder: Path) -> None:
+        # One short request first: with no network, the client waits for a long time.
+        requests.head(self.url, timeout=TIMEOUT)
+        for file in self.files or [""]:
+            found, target = self._fetch(file, folder), folder / file
+            if found != target:  # on Kaggle and Colab, the set is mounted instead
+                target.parent.mkdir(parents=True, exist_ok=True)
+                copy = shutil.copyfile if file else partial(shutil.copytree, dirs_exist_ok=True)
+                copy(found, target)
+
+    def _fetch(self, file: str, folder: Path) -> Path:
         import kagglehub
         from kagglehub.exceptions import BackendError, DataCorruptionError
 
-        # One short request first: with no network, the client waits for a long time.
-        requests.head(self.url, timeout=TIMEOUT)
         logging.getLogger("kagglehub").setLevel(logging.ERROR)
         try:
-            found = kagglehub.dataset_download(self.handle, output_dir=str(folder))
+            return Path(
+                kagglehub.dataset_download(self.handle, file or None, output_dir=str(folder))
+            )
         except BackendError:
             raise UnavailableError("the host refused it") from None
         except DataCorruptionError:
             raise UnavailableError("the download has the wrong checksum") from None
         except ValueError:  # its word for anything that is not an archive
             raise zipfile.BadZipFile from None
-        if Path(found) != folder:  # on Kaggle and Colab, it mounts the set instead
-            shutil.copytree(found, folder, dirs_exist_ok=True)
 
 
 def checksum(files: Iterable[Path]) -> str:

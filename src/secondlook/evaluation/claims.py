@@ -38,6 +38,23 @@ class Claim:
         return "reproduced only with leakage" if with_leakage else "not reproduced"
 
 
+class Asserted(Claim):
+    """A claim for which the paper shows no experiment, so that only `sound` can decide it."""
+
+    def verdict(self, as_published: Estimate, sound: Estimate) -> str:
+        return super().verdict(sound, sound)
+
+
+class Helps(Asserted):
+    """That something helps. It holds if the gain's whole interval is above zero, and fails if
+    that is below the tolerance."""
+
+    def holds(self, measured: Estimate) -> bool | None:
+        if measured.low > 0:
+            return True
+        return False if measured.high < self.tolerance else None
+
+
 def judge(measured: Mapping[Claim, Mapping[str, Estimate]], comparable: bool) -> pd.DataFrame:
     """A row for each claim and protocol. Only the paper's own data is `comparable` with it."""
     rows = []

@@ -1,10 +1,10 @@
-"""Accuracy with 95% intervals that allow for errors coming in clusters."""
+"""Estimates with 95% intervals. Those of accuracy allow for errors coming in clusters."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import norm, t
 
 
 class Estimate(NamedTuple):
@@ -14,6 +14,9 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.value:z.1f} ({self.low:z.1f} to {self.high:z.1f})".replace("-", "−")
+
+
+NOT_RUN = Estimate(np.nan, np.nan, np.nan)
 
 
 def accuracy(correct: np.ndarray, clusters: np.ndarray, independent: int) -> Estimate:
@@ -62,3 +65,10 @@ def _cluster_residuals(correct: np.ndarray, clusters: np.ndarray) -> pd.Series:
     """Each cluster's contribution to the error of the mean."""
     correct = np.asarray(correct, float)
     return pd.Series(correct - correct.mean()).groupby(np.asarray(clusters)).sum() / len(correct)
+
+
+def mean(values: np.ndarray | pd.Series) -> Estimate:
+    """The mean of independent measurements, with Student's interval."""
+    values = np.asarray(values, float)
+    reach = t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
+    return Estimate(*(float(values.mean() + side * reach) for side in (0, -1, 1)))

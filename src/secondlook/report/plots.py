@@ -1,6 +1,6 @@
 """The book's one plotting style, and plots that any study can use."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import matplotlib as mpl
 import numpy as np
@@ -15,6 +15,8 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = PALETTE = (
     *("#D55E00", "#CC79A7", "#56B4E9"),
 )
 INK = "#333333"
+# Each protocol's colour, marker, and shift from the middle of its row.
+PROTOCOL_STYLES = {"as_published": (ORANGE, "s", -0.12), "sound": (BLUE, "o", 0.12)}
 
 
 def use_style() -> None:
@@ -48,3 +50,29 @@ def gallery(images: Sequence[np.ndarray | None], titles: Sequence[str], columns:
             axis.imshow(image, cmap="gray", vmin=0, vmax=255)
             axis.set_title(title, fontsize=8.5, pad=3)
     return figure
+
+
+def with_legend(figure: Figure, axis: Axes, columns: int = 4) -> Figure:
+    """That axis's legend, under the whole figure."""
+    figure.legend(*axis.get_legend_handles_labels(), loc="outside lower center", ncols=columns)
+    return figure
+
+
+def confusions(counts: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figure:
+    """A confusion matrix under each title."""
+    figure, axes = panels(1, len(counts), 3, sharey=True)
+    for axis, (title, cells) in zip(axes, counts.items(), strict=True):
+        draw_confusion(axis, cells, classes)
+        axis.set(title=title, xlabel="predicted")
+    return figure
+
+
+def draw_confusion(axis: Axes, cells: np.ndarray, classes: Sequence[str]) -> None:
+    """Each cell is shaded by its share of the row."""
+    shares = cells / np.maximum(cells.sum(1, keepdims=True), 1)
+    axis.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for (row, column), count in np.ndenumerate(cells):
+        colour = "white" if shares[row, column] > 0.55 else INK
+        axis.text(column, row, str(count), ha="center", va="center", color=colour, fontsize=8.5)
+    axis.set_xticks(range(len(classes)), classes, fontsize=8)
+    axis.set_yticks(range(len(classes)), classes)

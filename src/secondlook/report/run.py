@@ -1,14 +1,15 @@
 """One execution of a study's notebook: what it shows, and what it saves when it finishes."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from secondlook.cache import seconds_saved
 from secondlook.data.imageset import ImageSet
+from secondlook.errors import UnavailableError
 from secondlook.report import folder, page
 from secondlook.report.plots import use_style
 from secondlook.report.provenance import provenance
@@ -17,6 +18,7 @@ from secondlook.settings import StudySettings
 from secondlook.training.hardware import choose_hardware
 
 REFERENCE, THIS = "reference run", "this run"
+Loaded = TypeVar("Loaded")
 
 
 class Run:
@@ -62,6 +64,15 @@ class Run:
             )
         elif data.note:
             page.say(data.note)
+
+    def if_available(self, load: Callable[..., Loaded], *arguments: object) -> Loaded | None:
+        """None for weights that cannot be had, if the profile may go on without them."""
+        try:
+            return load(*arguments)
+        except UnavailableError:
+            if not self.settings.allows_substitutes:
+                raise
+            return None
 
     def keep(
         self, name: str, table: pd.DataFrame, uses: Sequence[str] = ()

@@ -21,6 +21,14 @@ def with_interval(table: pd.DataFrame, value: str = "accuracy") -> pd.Series:
     return pd.Series(texts, index=table.index, dtype=object)
 
 
+def with_short_interval(table: pd.DataFrame, value: str = "value") -> pd.Series:
+    """For wide tables: `98.3 (96–99)`. The word joiners keep the interval on one line."""
+    rows = table[[value, "low", "high"]].astype(float).itertuples(index=False)
+    form = "{:z.1f} ({:z.0f}\u2060–\u2060{:z.0f})"
+    texts = [None if pd.isna(row[0]) else form.format(*row).replace("-", "−") for row in rows]
+    return pd.Series(texts, index=table.index, dtype=object)
+
+
 def side_by_side(
     runs: Runs,
     view: Callable[[pd.DataFrame], pd.DataFrame | pd.Series],

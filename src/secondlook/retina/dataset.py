@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from secondlook.cache import cached
-from secondlook.data.images import SUFFIXES, find_images, is_clutter, read_images
+from secondlook.data.images import SUFFIXES, find_images, is_clutter, read_unless_unchanged
 from secondlook.data.imageset import ImageSet
 from secondlook.data.labels import read_columns
 from secondlook.data.sources import KaggleSource, locate
@@ -44,8 +43,7 @@ def read(folder: Path, size: int = SIZE) -> ImageSet:
     if len(repeated := listed[listed.index.duplicated(keep=False)]):
         names = listing(path.relative_to(folder) for path in repeated)
         raise InputError(f"The same id is in {folder} more than once: {names}.")
-    stamps = [(path.resolve(), path.stat().st_size, path.stat().st_mtime_ns) for path in listed]
-    images = _read_unless_unchanged(stamps, size)
+    images = read_unless_unchanged(list(listed), size)
     labelling = hashlib.sha256(grades.to_csv(header=False, lineterminator="\n").encode())
     colour_shift = np.abs(images[:, ::4, ::4].mean((0, 1, 2)) - MEAN_COLOUR).max()
     official = labelling.hexdigest() == OFFICIAL and colour_shift < COLOUR_TOLERANCE
@@ -67,12 +65,6 @@ def subset(grades: np.ndarray, count: int) -> np.ndarray:
     """The first rows of each grade: about `count` in all, in the set's own proportions."""
     sizes = scaled_counts(np.bincount(grades), count)
     return np.flatnonzero(pd.Series(grades).groupby(grades).cumcount() < sizes[grades])
-
-
-@cached
-def _read_unless_unchanged(stamps: list[tuple[Path, int, int]], size: int) -> np.ndarray:
-    """Decoding the full-size originals takes minutes."""
-    return read_images([path for path, *_ in stamps], size)
 
 
 def _label_table(folder: Path) -> Path:

@@ -1,21 +1,26 @@
 """The retina chapter's plots of results. They take tables, so `results/` can redraw them."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from secondlook.report.plots import BLUE, GREEN, INK, ORANGE, SKY, panels
+from secondlook.report.plots import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    PROTOCOL_STYLES,
+    SKY,
+    panels,
+    with_legend,
+)
 from secondlook.report.tables import Runs
 from secondlook.retina import published
 from secondlook.retina.grades import GRADES
 from secondlook.retina.published import SCENARIOS
 
 SCENARIO_COLOURS = dict(zip(SCENARIOS, (BLUE, ORANGE, GREEN), strict=True))
-PROTOCOL_STYLES = {"as_published": (ORANGE, "s", -0.12), "sound": (BLUE, "o", 0.12)}
 PLACES = np.arange(len(GRADES))
 
 
@@ -30,7 +35,7 @@ def class_counts(runs: Runs) -> Figure:
         )
         axis.set(title=run, xlabel="images", xlim=(0, 1.35 * originals.max()))
     axes[0].invert_yaxis()
-    return _with_legend(figure, axes[0])
+    return with_legend(figure, axes[0])
 
 
 def per_grade(runs: Runs, scenario: str) -> Figure:
@@ -48,7 +53,7 @@ def per_grade(runs: Runs, scenario: str) -> Figure:
             axis.set_title(f"{run}: {metric.replace('f1', 'F1')} (%)")
     axes[0].set_yticks(PLACES, GRADES)
     axes[0].set(xlim=(0, 102), ylim=(len(GRADES) - 0.5, -0.5))
-    return _with_legend(figure, axes[1])
+    return with_legend(figure, axes[1])
 
 
 def time_against_accuracy(runs: Runs) -> Figure:
@@ -86,7 +91,7 @@ def learning_curves(runs: Runs) -> Figure:
             axis.set(title=f"{run}: {protocol.replace('_', ' ')}", xlabel="epoch")
             axis.locator_params(axis="x", integer=True, min_n_ticks=1)
         axes[2 * row].set(ylabel="cross-entropy", ylim=(0, None))
-    return _with_legend(figure, axes[0])
+    return with_legend(figure, axes[0])
 
 
 def scenario_by_protocol(runs: Runs) -> Figure:
@@ -110,7 +115,7 @@ def scenario_by_protocol(runs: Runs) -> Figure:
     axes[0].set_ylim(len(SCENARIOS) - 0.5, -0.5)
     for axis in axes[-2:]:
         axis.set_xlabel("accuracy (%)")
-    return _with_legend(figure, axes[0])
+    return with_legend(figure, axes[0])
 
 
 def reliability(runs: Runs) -> Figure:
@@ -124,25 +129,4 @@ def reliability(runs: Runs) -> Figure:
             axis.vlines(bins["predicted"], bins["low"], bins["high"], line.get_color(), lw=0.7)
         axis.set(title=run, xlabel="predicted risk of referable disease (%)")
     axes[0].set_ylabel("eyes that had it (%)")
-    return _with_legend(figure, axes[0])
-
-
-def confusions(counts: Mapping[str, pd.DataFrame]) -> Figure:
-    """Each cell is shaded by its share of the row."""
-    figure, axes = panels(1, len(counts), 3, sharey=True)
-    for axis, (run, table) in zip(axes, counts.items(), strict=True):
-        cells = table[list(GRADES)].to_numpy()
-        shares = cells / cells.sum(1, keepdims=True)
-        axis.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-        for (row, column), count in np.ndenumerate(cells):
-            colour = "white" if shares[row, column] > 0.55 else INK
-            axis.text(column, row, str(count), ha="center", va="center", color=colour)
-        axis.set_xticks(PLACES, GRADES, fontsize=8)
-        axis.set(title=run, xlabel="predicted")
-    axes[0].set_yticks(PLACES, GRADES)
-    return figure
-
-
-def _with_legend(figure: Figure, axis: Axes) -> Figure:
-    figure.legend(*axis.get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    return figure
+    return with_legend(figure, axes[0])

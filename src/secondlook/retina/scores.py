@@ -1,4 +1,4 @@
-"""Scores of graded images. Trials have a `grade`, a `predicted` grade and a `group` of twins."""
+"""Scores of graded images. The `label` of a trial is its true grade."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,40 +6,23 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from secondlook.evaluation import metrics
-from secondlook.evaluation.metrics import Estimate
+from secondlook.evaluation import resampling
+from secondlook.evaluation.metrics import NOT_RUN, Estimate
+from secondlook.evaluation.trials import accuracy, share
 from secondlook.retina.grades import GRADES, REFERABLE, SQUARED_GAPS
 
 PROBABILITIES = [f"p{grade}" for grade in range(len(GRADES))]
-NOT_RUN = Estimate(np.nan, np.nan, np.nan)
-RESAMPLES = 2000
-
-
-def trials(
-    sources: np.ndarray, grades: np.ndarray, groups: np.ndarray, probabilities: np.ndarray
-) -> pd.DataFrame:
-    """A row for each test image, which is the original at `sources` or a copy of it."""
-    return pd.DataFrame(probabilities, columns=PROBABILITIES).assign(
-        source=sources,
-        grade=grades[sources],
-        group=groups[sources],
-        predicted=probabilities.argmax(1),
-    )
-
-
-def accuracy(trials: pd.DataFrame) -> Estimate:
-    return _share(trials["predicted"] == trials["grade"], trials)
 
 
 def sensitivity(trials: pd.DataFrame) -> Estimate:
     """Percent of referable eyes that are called referable."""
-    ill = trials[trials["grade"] >= REFERABLE]
-    return _share(ill["predicted"] >= REFERABLE, ill)
+    ill = trials[trials["label"] >= REFERABLE]
+    return share(ill["predicted"] >= REFERABLE, ill)
 
 
 def specificity(trials: pd.DataFrame) -> Estimate:
-    others = trials[trials["grade"] < REFERABLE]
-    return _share(others["predicted"] < REFERABLE, others)
+    others = trials[trials["label"] < REFERABLE]
+    return share(others["predicted"] < REFERABLE, others)
 
 
 def kappa(trials: pd.DataFrame) -> Estimate:
@@ -50,13 +33,6 @@ def kappa(trials: pd.DataFrame) -> Estimate:
 def mean_recall(trials: pd.DataFrame) -> Estimate:
     """The accuracy, were all grades equally common."""
     return _bootstrap(_mean_recall, trials)
-
-
-def accuracy_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
-    if after.empty or before.empty:
-        return NOT_RUN
-    new, old = (((t["predicted"] == t["grade"]).to_numpy(), t["group"]) for t in (after, before))
-    return metrics.accuracy_gain(new, old, after["group"].nunique())
 
 
 def kappa_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
@@ -89,7 +65,7 @@ def summary(
 def per_grade(trials: pd.DataFrame) -> pd.DataFrame:
     """Precision, recall and F1 in percent, and the number of test images."""
     *shares, images = precision_recall_fscore_support(
-        trials["grade"], trials["predicted"], labels=range(len(GRADES)), zero_division=0
+        trials["label"], trials["predicted"], labels=range(len(GRADES)), zero_division=0
     )
     table = pd.DataFrame(100 * np.transpose(shares), GRADES, ["precision", "recall", "f1"])
     return table.assign(images=images).rename_axis("grade")
@@ -105,7 +81,7 @@ def reliability(trials: pd.DataFrame, bins: int = 5) -> pd.DataFrame:
     """In bins of the predicted risk of referable disease: its mean, and how often it came true."""
     risk = trials[PROBABILITIES[REFERABLE:]].sum(axis=1)
     rows = [
-        (100 * risk[part.index].mean(), *_share(part["grade"] >= REFERABLE, part), len(part))
+        (100 * risk[part.index].mean(), *share(part["label"] >= REFERABLE, part), len(part))
         for _, part in trials.groupby(np.minimum(risk * bins, bins - 1).astype(int))
     ]
     return pd.DataFrame(rows, columns=["predicted", "observed", "low", "high", "images"])
@@ -116,19 +92,8 @@ def calibration_error(bins: pd.DataFrame) -> float:
     return float(np.average((bins["predicted"] - bins["observed"]).abs(), weights=bins["images"]))
 
 
-def _share(hits: pd.Series, trials: pd.DataFrame) -> Estimate:
-    if trials.empty:
-        return NOT_RUN
-    return metrics.accuracy(hits.to_numpy(), trials["group"].to_numpy(), trials["group"].nunique())
-
-
 def _kappa(confusion: np.ndarray) -> np.ndarray:
-    totals = confusion.sum((-2, -1), keepdims=True)
-    by_chance = confusion.sum(-1, keepdims=True) * confusion.sum(-2, keepdims=True) / totals
-    observed, expected = (
-        (counts * SQUARED_GAPS).sum((-2, -1)) for counts in (confusion, by_chance)
-    )
-    return 100 * (1 - observed / expected)
+    return resampling.kappa(confusion, SQUARED_GAPS)
 
 
 def _mean_recall(confusion: np.ndarray) -> np.ndarray:
@@ -136,15 +101,11 @@ def _mean_recall(confusion: np.ndarray) -> np.ndarray:
 
 
 def _bootstrap(statistic: Callable[..., np.ndarray], *trials: pd.DataFrame) -> Estimate:
-    """A statistic of confusion matrices, with whole groups drawn again, the same for each."""
-    groups = np.unique(np.concatenate([part["group"] for part in trials]))
-    chances = np.full(len(groups), 1 / len(groups))
-    draws = np.random.default_rng(0).multinomial(len(groups), chances, RESAMPLES)
-    weights, matrices = np.vstack([np.ones(len(groups)), draws]), []
-    for part in trials:
-        counts = np.zeros((len(groups), *SQUARED_GAPS.shape))
-        np.add.at(counts, (groups.searchsorted(part["group"]), part["grade"], part["predicted"]), 1)
-        matrices.append(np.tensordot(weights, counts, 1))
+    """A statistic of each set of trials' confusion matrix."""
+    draws = resampling.draws(*(part["group"] for part in trials))
+    matrices = [
+        resampling.confusions(weights, part["label"], part["predicted"], len(GRADES))
+        for weights, part in zip(draws, trials, strict=True)
+    ]
     with np.errstate(invalid="ignore"):  # a draw may lack a grade
-        value, *again = statistic(*matrices)
-    return Estimate(float(value), *np.nanpercentile(again, [2.5, 97.5]).tolist())
+        return resampling.interval(statistic(*matrices))
