@@ -1,0 +1,1 @@
+"""Brain tumour MRI: the SSDHR network and its nine baselines."""
