@@ -5,6 +5,8 @@ parts:
     chapters:
       - file: batik
       - file: retina
+      - file: brain
+      - file: stego
   - caption: Manual
     chapters:
       - file: install

@@ -3,6 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from secondlook import studies
 from secondlook.files import PROJECT
 
 
@@ -12,8 +13,13 @@ def page(built, study):
 
 @pytest.mark.parametrize(
     ("study", "tables", "figures"),
-    # Retina's Figures 9 and 12 need Real-ESRGAN's weights.
-    [("batik", range(1, 3), range(1, 8)), ("retina", range(1, 9), [*range(1, 9), 10, 11, 13])],
+    [
+        ("batik", range(1, 3), range(1, 8)),
+        # Figures 9 and 12 need Real-ESRGAN's weights.
+        ("retina", range(1, 9), [*range(1, 9), 10, 11, 13]),
+        ("brain", range(1, 9), range(1, 5)),
+        ("stego", range(1, 5), range(1, 10)),
+    ],
 )
 def test_every_table_and_figure_is_saved_and_shown(built, study, tables, figures):
     chapter = page(built, study)
@@ -25,7 +31,7 @@ def test_every_table_and_figure_is_saved_and_shown(built, study, tables, figures
     assert all(len(image["alt"]) > 20 for image in chapter.select(".cell_output img"))
 
 
-@pytest.mark.parametrize("study", ["batik", "retina"])
+@pytest.mark.parametrize("study", studies.names())
 def test_a_chapter_needs_no_network(built, study):
     chapter = page(built, study)
     assert not chapter.select("script[src^=http], link[href^=http], .stderr")

@@ -1,0 +1,1 @@
+"""Coverless steganography: an autoencoder that maps images to images, and a CycleGAN."""
