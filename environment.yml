@@ -25,6 +25,7 @@ dependencies:
   - ipykernel=7.4.0
   - jupyterlab=4.6.4
   - pytest=9.1.1
+  - pytest-xdist
   - pip
   - pip:
       - kagglehub==1.0.4

@@ -3,14 +3,24 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from PIL import Image
+from safetensors.torch import save_file
 
 from secondlook.batik.standin import stand_in
 from secondlook.cli import main
 
 REAL_DATA = os.environ.get("SECONDLOOK_DATA")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes every test that needs the book, so that it is built once."""
+    for item in items:
+        if "built" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("book"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,6 +64,50 @@ def batik_folder(tmp_path):
     for name, image in zip(data.files, data.images, strict=True):
         Image.fromarray(image).save(folder / name)
     return folder
+
+
+@pytest.fixture(scope="session")
+def save_pictures():
+    """Saves `count` distinct pictures of each class: coarse blots for one, finer for the next."""
+
+    def save(folder, classes, count, seed=0):
+        random = np.random.default_rng(seed)
+        for number, name in enumerate(classes):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            for index in range(count):
+                blots = random.integers(256, size=(*2 * [6 * 3**number], 3), dtype=np.uint8)
+                picture = Image.fromarray(blots).resize((96, 80), Image.Resampling.BICUBIC)
+                picture.save(folder / name / f"{seed}{number}{index:02}.png")
+        return folder
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def snapshot():
+    return lambda folder, pattern="*": {
+        path.relative_to(folder): path.read_bytes()
+        for path in folder.rglob(pattern)
+        if path.is_file()
+    }
+
+
+@pytest.fixture(scope="session")
+def random_weights():
+    """Puts a timm network with random weights where a download would have put it."""
+
+    def save(name, hub):
+        import timm
+
+        repository = hub / f"models--timm--{name}"
+        (repository / "snapshots" / "abc").mkdir(parents=True)
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text("abc")
+        torch.manual_seed(0)
+        weights = timm.create_model(name).state_dict()
+        save_file(weights, repository / "snapshots/abc/model.safetensors")
+
+    return save
 
 
 @pytest.fixture(scope="session")

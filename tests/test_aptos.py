@@ -115,7 +115,7 @@ def test_bad_files_are_named_even_after_a_good_read(aptos):
     shutil.copy(aptos / "train_images/007.png", aptos / "007.jpg")
     with pytest.raises(InputError, match=r"more than once: 007\.jpg"):
         dataset.read(aptos)
-    with pytest.raises(InputError, match=r"one train\.csv.*none"):
+    with pytest.raises(InputError, match="or a label table"):
         dataset.load(aptos / "train_images", 224, stand_ins=50)
 
 

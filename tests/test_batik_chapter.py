@@ -22,10 +22,6 @@ def papermill(cwd, **parameters):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, encoding="utf-8")
 
 
-def snapshot(folder, pattern="*"):
-    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob(pattern) if p.is_file()}
-
-
 @pytest.fixture(scope="module")
 def chapter(built):
     return BeautifulSoup((built / "html" / "batik.html").read_bytes(), "html.parser")
@@ -49,7 +45,9 @@ def test_only_the_published_protocol_leaks(built):
     assert (table.loc["as_published", "leaked"] > 0).all()
 
 
-def test_papermill_elsewhere_with_a_cold_cache_gives_the_same_tables(built, tmp_path, cache):
+def test_papermill_elsewhere_with_a_cold_cache_gives_the_same_tables(
+    built, tmp_path, cache, snapshot
+):
     assert papermill(tmp_path, profile="smoke").returncode == 0
     assert snapshot(tmp_path / "runs/batik", "*.csv") == snapshot(built / "runs/batik", "*.csv")
 
@@ -70,7 +68,7 @@ def test_papermill_stops_and_names_the_cause(tmp_path, parameters, message):
     assert not (tmp_path / "runs").exists()
 
 
-def test_a_run_that_fails_late_leaves_the_last_run_and_book(built, tmp_path, monkeypatch):
+def test_a_run_that_fails_late_leaves_the_last_run_and_book(built, tmp_path, monkeypatch, snapshot):
     notebook = nbformat.read(NOTEBOOKS / "batik.ipynb", as_version=4)
     first_table = next(i for i, cell in enumerate(notebook.cells) if "table-1" in cell.source)
     notebook.cells.insert(first_table + 1, nbformat.v4.new_code_cell("1 / 0"))

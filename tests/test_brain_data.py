@@ -28,15 +28,15 @@ def scans(tmp_path):
 
 def test_labels_sides_and_sizes_come_from_the_files(scans):
     data = dataset.read(scans, 32)
-    assert (data.classes, data.origin) == (dataset.CLASSES, "own")
+    assert (data.classes, data.origin) == (dataset.FOLDERS, "own")
     assert (data.sizes[:, 1] == 32 + data.labels).all()
     assert [file.startswith("Testing/") for file in data.files] == data.in_test_folder.tolist()
 
 
 def test_a_small_class_is_named(scans):
-    for path in sorted(scans.glob("top/Training/no_tumor/*"))[3:]:
+    for path in sorted(scans.glob("top/Training/no_tumor/*"))[2:]:
         path.unlink()
-    with pytest.raises(InputError, match="no_tumor has 3"):
+    with pytest.raises(InputError, match="no_tumor has 2"):
         dataset.read(scans, 32)
 
 

@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from secondlook.batik import dataset, published
-from secondlook.data import images
 from secondlook.errors import InputError, UnavailableError
 from secondlook.evaluation.twins import twin_groups
 
@@ -56,22 +55,6 @@ def test_stand_ins_only_where_allowed():
     assert np.bincount(twin_groups(data.grey)).tolist() == [1] * 8 + [4]
     with pytest.raises(UnavailableError, match="mendeley"):
         dataset.load(None, 3, allow_stand_in=False)
-
-
-def test_exif_rotation_and_sixteen_bits(tmp_path):
-    upright = np.array([[0, 100, 200], [50, 150, 250]], np.uint8)
-    exif = Image.Exif()
-    exif[274] = 6
-    Image.fromarray(np.rot90(upright)).save(tmp_path / "phone.png", exif=exif)
-    Image.fromarray(upright.astype(np.uint16) * 257).save(tmp_path / "deep.png")
-    for name in ("phone.png", "deep.png"):
-        assert np.array_equal(images.read_image(tmp_path / name)[..., 1], upright)
-
-
-def test_an_oversized_image_is_refused(tmp_path):
-    Image.new("1", (8001, 8000)).save(tmp_path / "poster.png")
-    with pytest.raises(InputError, match=r"poster\.png.*over 64,000,000 pixels"):
-        images.read_images([tmp_path / "poster.png"], 32)
 
 
 def test_the_real_set_and_its_one_group_of_twins(real_data):

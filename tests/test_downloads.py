@@ -4,10 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import timm
-import torch
 from huggingface_hub import constants
-from safetensors.torch import save_file
 
 from secondlook.batik import dataset, filters
 from secondlook.batik.settings import BACKBONES
@@ -108,13 +105,10 @@ def test_refused_weights_are_unavailable(server, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", BACKBONES)
-def test_a_backbone_uses_cached_weights_and_ignores_exposure(name, tmp_path, monkeypatch):
-    repository = tmp_path / f"models--timm--{name}"
-    (repository / "snapshots" / "abc").mkdir(parents=True)
-    (repository / "refs").mkdir()
-    (repository / "refs" / "main").write_text("abc")
-    torch.manual_seed(0)
-    save_file(timm.create_model(name).state_dict(), repository / "snapshots/abc/model.safetensors")
+def test_a_backbone_uses_cached_weights_and_ignores_exposure(
+    name, random_weights, tmp_path, monkeypatch
+):
+    random_weights(name, tmp_path)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     _, size, layers = BACKBONES[name]
     one, other = np.random.default_rng(0).integers(120, size=(2, size, size, 3), dtype=np.uint8)

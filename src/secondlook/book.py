@@ -11,9 +11,9 @@ import nbformat
 from secondlook import studies
 from secondlook.errors import InputError
 from secondlook.files import PROJECT, RESULTS, replacing
-from secondlook.runner import run_study
+from secondlook.runner import execute, run_study
 
-MARKER = ".secondlook"
+MARKER, OWN_IMAGES = ".secondlook", "own.ipynb"
 
 
 def build_book(profile: str, out: Path) -> Path:
@@ -27,7 +27,10 @@ def build_book(profile: str, out: Path) -> Path:
         for study in studies.names():
             print(f"Running {study} ({profile})", flush=True)
             executed = run_study(study, {"profile": profile, "out_dir": out / "runs" / study})
-            nbformat.write(as_page(executed), pages / f"{study}.ipynb")
+            nbformat.write(as_page(nbformat.read(executed, as_version=4)), pages / f"{study}.ipynb")
+        print("Running the chapter on your own images", flush=True)
+        tour = execute(studies.NOTEBOOKS / OWN_IMAGES, {"out_dir": str(out / "runs" / "own")})
+        nbformat.write(as_page(tour), pages / OWN_IMAGES)
         print("Building the pages", flush=True)
         _jupyter_book(pages, Path(scratch))
         with replacing(site) as draft:
@@ -36,9 +39,8 @@ def build_book(profile: str, out: Path) -> Path:
     return site / "index.html"
 
 
-def as_page(executed: Path) -> nbformat.NotebookNode:
+def as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """An executed notebook with no trace of the machine's folders, and with its alt texts."""
-    notebook = nbformat.read(executed, as_version=4)
     notebook.metadata.pop("papermill", None)
     notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
     for cell in notebook.cells:

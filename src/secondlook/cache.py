@@ -2,8 +2,9 @@
 
 import inspect
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import wraps
 from pickle import UnpicklingError
 from typing import ParamSpec, TypeVar
@@ -17,11 +18,22 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _seconds_saved: dict[str, float] = {}
+_bypassed = ContextVar("bypassed", default=False)
 
 
 def seconds_saved() -> float:
     """What the results that this process took from earlier ones had cost to compute."""
     return sum(_seconds_saved.values())
+
+
+@contextmanager
+def bypassed() -> Iterator[None]:
+    """For work that will not be asked for again, and would only fill the disk."""
+    token = _bypassed.set(True)
+    try:
+        yield
+    finally:
+        _bypassed.reset(token)
 
 
 def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -30,6 +42,8 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
     @wraps(step)
     def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if _bypassed.get():
+            return step(*args, **kwargs)
         try:
             key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
         except OpaqueError:  # a change in it would go unseen, so nothing is kept

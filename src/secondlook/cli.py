@@ -2,6 +2,8 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from secondlook import studies
@@ -47,6 +49,52 @@ def record(arguments: Namespace) -> None:
     print(f"Recorded in {record_reference(folder, full)}.")
 
 
+def seed(text: str) -> int:
+    if not 0 <= int(text) < 2**31:
+        raise ValueError(text)
+    return int(text)
+
+
+def add_commands_for_own_images(add_parser: Callable[..., ArgumentParser]) -> None:
+    def command(name: str, help: str) -> ArgumentParser:
+        parser = add_parser(name, help=help, description=help)
+        parser.set_defaults(
+            action=lambda given: getattr(import_module("secondlook.own.commands"), name)(given)
+        )
+        return parser
+
+    audit = command("audit", "find twins, leaks and shortcuts in your images, and make sound folds")
+    audit.add_argument(
+        "--folds",
+        type=int,
+        choices=range(2, 21),
+        default=5,
+        metavar="N",
+        help="how many folds to make (5)",
+    )
+    train = command("train", "fit a chapter's best method to your images, and score it soundly")
+    train.add_argument("--recipe", required=True, choices=studies.names("recipe"))
+    for parser in (audit, train):
+        parser.add_argument("folder", type=Path, help="a folder for each class, or a label table")
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to save")
+        parser.add_argument("--labels", type=Path, metavar="CSV", help="the only table to read")
+        parser.add_argument("--label-column", metavar="NAME", help="its column of classes")
+        parser.add_argument("--group-column", metavar="NAME", help="its column of patients")
+        parser.add_argument("--seed", type=seed, default=0, metavar="N", help="seeds the folds (0)")
+    predict = command("predict", "classify images with a model that `train` saved")
+    predict.add_argument("model", type=Path, help="the model's folder")
+    predict.add_argument("images", type=Path, nargs="+", help="files, or folders of them")
+    predict.add_argument(
+        "--out",
+        type=Path,
+        default="predictions.csv",
+        metavar="CSV",
+        help="where to save (predictions.csv)",
+    )
+    for parser in (train, predict):
+        parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or mps")
+
+
 def make_parser() -> ArgumentParser:
     parser = ArgumentParser("secondlook", description="Rerun computer-vision papers, soundly.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -74,6 +122,8 @@ def make_parser() -> ArgumentParser:
     command.add_argument(
         "--out", type=Path, default="_build", metavar="DIR", help="for html/ and runs/ (_build)"
     )
+
+    add_commands_for_own_images(commands.add_parser)
 
     command = commands.add_parser("data", help="download data and weights, and say where they are")
     command.set_defaults(action=data)

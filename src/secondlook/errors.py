@@ -21,7 +21,7 @@ def nearest(name: str, choices: Iterable[str]) -> str:
     return get_close_matches(name.lower(), list(choices), n=1, cutoff=0)[0]
 
 
-def listing(names: Iterable[object], most: int = 5) -> str:
+def listing(names: Iterable[object], most: int = 20) -> str:
     """The first few names, and how many more there are."""
     texts = [str(name) for name in names]
     more = f" and {len(texts) - most} more" if len(texts) > most else ""

@@ -1,4 +1,4 @@
-"""Execute a study's notebook through papermill."""
+"""Execute a notebook through papermill."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,19 +24,18 @@ def run_study(study: str, parameters: Mapping[str, Any]) -> Path:
     settings = studies.part(study, "settings").Settings.resolve(parameters)
     folder.check_writable(settings.out_dir, EXECUTED)
     checked = settings.model_dump(mode="json", include=set(parameters))
-    notebook = _execute(studies.NOTEBOOKS / f"{study}.ipynb", checked)
-    content = nbformat.writes(_without_progress_bars(notebook)).encode()
+    content = nbformat.writes(execute(studies.NOTEBOOKS / f"{study}.ipynb", checked)).encode()
     record = folder.RunFolder.open(settings.out_dir).record
     folder.write(settings.out_dir, record, {EXECUTED: content}, keep=True)
     return settings.out_dir / EXECUTED
 
 
-def _execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
+def execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
     encryption = "auto" if zmq.has("curve") else "disabled"
     with TemporaryDirectory() as scratch:
         output = Path(scratch, source.name)
         try:
-            return papermill.execute_notebook(
+            notebook = papermill.execute_notebook(
                 source,
                 output,
                 parameters,
@@ -56,6 +55,7 @@ def _execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
             raise InputError(
                 f"{source.name} failed with {error.ename}: {error.evalue}\nIt is saved as {kept}."
             ) from None
+    return _without_progress_bars(notebook)
 
 
 def _without_progress_bars(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -1,7 +1,7 @@
 """A notebook's parameters, converted and checked before any work starts."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
@@ -74,12 +74,7 @@ class StudySettings(BaseModel):
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> Self:
         """The profile's settings, overridden by every given value that is not None."""
-        if unknown := [name for name in given if name not in cls.model_fields]:
-            hints = (
-                f"There is no parameter '{name}'. Did you mean '{nearest(name, cls.model_fields)}'?"
-                for name in unknown
-            )
-            raise InputError(" ".join(hints))
+        refuse_unknown(given, cls.model_fields)
         values = {name: value for name, value in given.items() if value not in (None, "None")}
         profile = str(values.get("profile", "quick"))
         if profile not in PROFILES:
@@ -96,11 +91,7 @@ class StudySettings(BaseModel):
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
         """Resolve whatever the parameters cells assigned, misspelt names included."""
         names = {name for name in cls.model_fields if name in namespace}
-        for cell in reversed(namespace.get("In", [])):
-            if cell.startswith((OWN_CELL, INJECTED_CELL)):
-                names |= _assigned_names(cell)
-            if cell.startswith(OWN_CELL):
-                break
+        names |= assigned_parameters(namespace)
         return cls.resolve({name: namespace.get(name) for name in sorted(names)})
 
     def without_paths(self) -> dict[str, Any]:
@@ -125,6 +116,27 @@ class StudySettings(BaseModel):
                     "for data. Choose another out_dir"
                 )
         return self
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
+    hints = [
+        f"There is no parameter '{name}'. Did you mean '{nearest(name, known)}'?"
+        for name in given
+        if name not in known
+    ]
+    if hints:
+        raise InputError(" ".join(hints))
+
+
+def assigned_parameters(namespace: Mapping[str, Any]) -> set[str]:
+    """The names that a running notebook's parameters cells assigned."""
+    names: set[str] = set()
+    for cell in reversed(namespace.get("In", [])):
+        if cell.startswith((OWN_CELL, INJECTED_CELL)):
+            names |= _assigned_names(cell)
+        if cell.startswith(OWN_CELL):
+            break
+    return names
 
 
 def _assigned_names(cell: str) -> set[str]:

@@ -3,15 +3,20 @@
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from secondlook.errors import InputError, nearest
 from secondlook.files import PROJECT
 
+if TYPE_CHECKING:
+    from secondlook.own.recipe import Recipe
+
 NOTEBOOKS = PROJECT / "notebooks"
 
 
-def names() -> list[str]:
-    return sorted(path.parent.name for path in Path(__file__).parent.glob("*/settings.py"))
+def names(having: str = "settings") -> list[str]:
+    packages = (path.parent for path in Path(__file__).parent.glob("*/settings.py"))
+    return sorted(package.name for package in packages if (package / f"{having}.py").exists())
 
 
 def part(study: str, module: str) -> ModuleType:
@@ -19,3 +24,10 @@ def part(study: str, module: str) -> ModuleType:
     if study not in names():
         raise InputError(f"There is no study '{study}'. Did you mean '{nearest(study, names())}'?")
     return import_module(f"secondlook.{study}.{module}")
+
+
+def recipe(study: str) -> "Recipe":
+    """A classification study's best method."""
+    if study not in names("recipe"):
+        raise InputError(f"There is no recipe '{study}'. Use {' or '.join(names('recipe'))}.")
+    return part(study, "recipe").RECIPE

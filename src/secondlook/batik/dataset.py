@@ -15,9 +15,12 @@ from secondlook.data.images import find_images, read_images
 from secondlook.data.imageset import ImageSet
 from secondlook.data.sources import Source, locate
 from secondlook.errors import InputError, UnavailableError, listing
+from secondlook.own.catalogue import catalogue
+from secondlook.own.dataset import MOST_IN_MEMORY, read_own
 
 SIZE = 512
 CROPS = 4
+MOST_WHOLE = 2000  # of a user's images, as each is held at 512 px
 FILE_NAME = re.compile(r"(\d+)[ _]+(.+?)[ _]+(\d+)")
 ROTATED = re.compile(r"rotate[ _]*(90|180|270)$", re.IGNORECASE)
 
@@ -37,14 +40,20 @@ SOURCE = Source(
 OFFICIAL = "2f678cf855aac34b8fb45679bd78681258cb7ef94018ccd3583e4c1297fb15e1"
 
 
-def load(data_dir: Path | None, motifs: int, allow_stand_in: bool) -> ImageSet:
-    """At most `motifs` motifs: those that the paper names, then the others by number."""
+def load(
+    data_dir: Path | None, motifs: int, allow_stand_in: bool, crops: int | None = None
+) -> ImageSet:
+    """At most `motifs` motifs: those that the paper names, then the others by number.
+
+    Of a user's classes, at most `crops` images each.
+    """
     try:
-        data = read(locate(SOURCE, data_dir))
+        folder = locate(SOURCE, data_dir)
     except UnavailableError as error:
         if not allow_stand_in:
             raise
         return stand_in(motifs, CROPS, SIZE, why=str(error))
+    data = read(folder) if _is_named_as_nitik(folder) else _read_own(folder, crops)
     if motifs < len(data.classes):
         subset = f"This run uses {motifs} of the {len(data.classes)} motifs."
         data = replace(data, note=f"{subset} {data.note}".strip())
@@ -73,6 +82,33 @@ def read(folder: Path) -> ImageSet:
         digest,
         f"{rotated} rotated copies were left out, as in the paper." if rotated else "",
     )
+
+
+def _is_named_as_nitik(folder: Path) -> bool:
+    """Whether most names give a number and a motif, and most motifs have a number of their own.
+
+    A camera's names, such as `20260131_101500_1.jpg`, have no letters for a motif.
+    """
+    paths = unrotated(folder)
+    matches = (FILE_NAME.fullmatch(path.stem.strip()) for path in paths)
+    named = [(int(m[1]), m[2].lower()) for m in matches if m and re.search(r"[^\W\d_]", m[2])]
+    numbers, motifs = (len({pair[place] for pair in named}) for place in (0, 1))
+    return 2 * len(named) >= len(paths) and 2 * min(numbers, motifs) >= max(
+        numbers, motifs, 3 * bool(paths)
+    )
+
+
+def _read_own(folder: Path, crops: int | None) -> ImageSet:
+    found = catalogue(folder, most=MOST_IN_MEMORY if crops else MOST_WHOLE)
+    if crops and np.bincount(found.labels).max() > crops:
+        # One image of each patient comes before a second of any.
+        rows = pd.Series(np.random.default_rng(0).permutation(len(found)))
+        turn = rows.groupby([found.labels[rows], found.patients[rows]]).cumcount()
+        rows = rows[turn.sort_values(kind="stable").index]
+        note = f"This profile uses at most {crops} images of each class."
+        chosen = np.sort(rows.groupby(found.labels[rows]).head(crops))
+        found = replace(found.take(chosen), notes=(*found.notes, note))
+    return read_own(found, SIZE, CROPS)
 
 
 def _parse_names(folder: Path) -> pd.DataFrame:

@@ -118,13 +118,14 @@ def gan_losses(runs: Runs) -> Figure:
     return figure
 
 
-def accuracy_by_augmentation(tables: Mapping[str, pd.DataFrame]) -> Figure:
+def accuracy_by_augmentation(tables: Mapping[str, pd.DataFrame], paper: bool = True) -> Figure:
     """A panel for each table: the paper's mean, and ours under both protocols with intervals."""
     printed = published.table_2()["mean"]
     places = np.arange(len(printed))
     figure, axes = panels(1, len(tables), 4.4, sharex=True, sharey=True)
     for axis, (title, table) in zip(axes, tables.items(), strict=True):
-        axis.plot(printed, places, "x", color=INK, markeredgewidth=1.3, label="paper")
+        if paper:
+            axis.plot(printed, places, "x", color=INK, markeredgewidth=1.3, label="paper")
         for protocol, (colour, marker, offset) in PROTOCOL_STYLES.items():
             rows = (
                 table[table["protocol"] == protocol]

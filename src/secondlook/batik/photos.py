@@ -126,6 +126,10 @@ class Camera:
         return photo
 
 
+# A little harsher than the test photographs.
+TRAINING_CAMERA = Camera(up_to=1.25)
+
+
 def meaning(kind: str) -> str:
     """What strength 1 of a distortion does."""
     return str((VIEWPOINTS[kind] if kind in VIEWPOINTS else EFFECTS[kind]).__doc__)

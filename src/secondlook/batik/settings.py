@@ -62,6 +62,11 @@ class Settings(StudySettings):
     def filter_shapes(self) -> list[tuple[int, int]]:
         return list(dict.fromkeys(zip(self.filter_sizes, self.filter_bits, strict=True)))
 
+    @property
+    def crops(self) -> int | None:
+        """The most images of each of a user's classes that this profile takes."""
+        return 8 if self.allows_substitutes else None
+
     @field_validator("gan_size")
     @classmethod
     def _doubles_from_four(cls, size: int) -> int:

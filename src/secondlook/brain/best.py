@@ -9,7 +9,7 @@ from secondlook.brain.training import standardised
 from secondlook.data.images import to_grey
 from secondlook.training.classifier import Split
 from secondlook.training.hardware import Hardware
-from secondlook.training.heads import PatchAttention, TrainedHead, probabilities, train_head
+from secondlook.training.heads import PatchAttention, TrainedHead, train_head
 
 PATCH, LAYERS, RATE, SMOOTHING = 14, (7, 11), 3e-3, 0.1
 # We chose the network and these numbers on the first folds of the grouped split with seed 0.
@@ -26,12 +26,6 @@ def train(
 ) -> TrainedHead:
     build = partial(PatchAttention, places=patches.shape[1])
     return train_head(build, patches, labels, split, epochs, seed, hardware, RATE, SMOOTHING)
-
-
-def predict(trained: TrainedHead, patches: np.ndarray) -> np.ndarray:
-    model = PatchAttention(patches.shape[2], trained.test.shape[1], patches.shape[1])
-    model.load_state_dict({name: torch.from_numpy(w) for name, w in trained.weights.items()})
-    return probabilities(model.eval(), patches, np.arange(len(patches)))
 
 
 def pixel_patches(images: np.ndarray, size: int) -> np.ndarray:

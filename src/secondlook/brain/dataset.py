@@ -1,26 +1,26 @@
 """Brain Tumor Classification (MRI): 2,870 slices for training and 394 for testing, in 4 classes."""
 
 import hashlib
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from PIL import Image
 
-from secondlook.data.folders import labels_from_folders
-from secondlook.data.images import find_images, read_unless_unchanged
+from secondlook.data.images import read_unless_unchanged, size_of
 from secondlook.data.imageset import ImageSet
 from secondlook.data.sources import KaggleSource, checksum
-from secondlook.errors import InputError, listing
+from secondlook.evaluation.splits import shuffled_folds
+from secondlook.own.catalogue import catalogue
+from secondlook.own.dataset import FEWEST_GROUPS, MOST_IN_MEMORY, read_own, require_splittable
+from secondlook.own.folders import TEST
 
 SIZE = 224
 SOURCE = KaggleSource("brain", "sartajbhuvaji/brain-tumor-classification-mri")
 CLASSES = ("glioma", "meningioma", "no tumour", "pituitary")
 FOLDERS = ("glioma_tumor", "meningioma_tumor", "no_tumor", "pituitary_tumor")
-FEWEST_OF_A_CLASS = 10
+FEWEST_OF_A_CLASS, FEWEST_IN_A_SUBSET = 5, 10
 OFFICIAL = "5d51deab450c3a17ed42cfb2438b14edcfb5068765081fb4796f9016e35906e3"
 
 
@@ -32,7 +32,7 @@ class Scans(ImageSet):
     @property
     def folders(self) -> tuple[str, ...]:
         """The classes as the files name them."""
-        return FOLDERS if self.classes == CLASSES else self.classes
+        return FOLDERS if self.origin == "official" else self.classes
 
     def take(self, rows: np.ndarray) -> Self:
         part = super().take(rows)
@@ -40,30 +40,21 @@ class Scans(ImageSet):
 
 
 def read(folder: Path, size: int = SIZE) -> Scans:
-    paths = find_images(folder)
-    table = labels_from_folders(folder, paths)
-    if not {"train", "test"} <= set(table["side"]):
-        raise InputError(f"{folder} must hold the folders Training and Testing.")
-    labels, names = pd.factorize(table["label"].str.lower(), sort=True)
-    tested = (table["side"] == "test").to_numpy()
-    counts = zip(names, np.bincount(labels[~tested], minlength=len(names)), strict=True)
-    if few := [f"{name} has {count}" for name, count in counts if count < FEWEST_OF_A_CLASS]:
-        raise InputError(f"Each class needs {FEWEST_OF_A_CLASS} training images: {listing(few)}.")
-    images, files = read_unless_unchanged(paths, size), np.array(paths)
-    cells = pd.Series(files).groupby([tested, labels]).agg(checksum)
-    fingerprint = hashlib.sha256(cells.to_csv(lineterminator="\n").encode()).hexdigest()
-    official = fingerprint == OFFICIAL and tuple(names) == FOLDERS
-    root = Path(os.path.commonpath(paths))
-    return Scans(
-        images,
-        labels,
-        np.array([path.relative_to(root).as_posix() for path in paths]),
-        CLASSES if tuple(names) == FOLDERS else tuple(names),
-        "official" if official else "own",
-        fingerprint,
-        in_test_folder=tested,
-        sizes=np.array([_size(path) for path in paths]),
-    )
+    """The official set, or a user's. One with no test images gets a fifth, drawn at random."""
+    found = catalogue(folder, most=MOST_IN_MEMORY)
+    tested, paths = found.sides == TEST, found.paths
+    if found.classes == FOLDERS and _digest(paths, tested, found.labels) == OFFICIAL:
+        files = np.array(["/".join(path.parts[-3:]) for path in paths])
+        images = read_unless_unchanged(paths, size)
+        data = ImageSet(images, found.labels, files, CLASSES, "official", OFFICIAL)
+    else:
+        data = read_own(found, size, FEWEST_OF_A_CLASS)
+        if not tested.any():
+            tested[shuffled_folds(found.labels, 5, seed=0)[0][1]] = True
+            note = "A fifth of the files, drawn at random, stand for the official test folder."
+            data = replace(data, note=f"{data.note} {note}".strip())
+        require_splittable(found.take(~tested), data.groups[~tested], FEWEST_GROUPS, "training ")  # type: ignore[index]
+    return Scans(**vars(data), in_test_folder=tested, sizes=np.array(list(map(size_of, paths))))
 
 
 def subset(data: Scans, groups: np.ndarray, count: int) -> np.ndarray:
@@ -77,10 +68,11 @@ def subset(data: Scans, groups: np.ndarray, count: int) -> np.ndarray:
     luck[np.unique(groups[data.in_test_folder])] /= 2
     drawn = luck[groups] <= np.sort(luck[groups])[count - 1]
     training = pd.Series(luck[groups]).mask(data.in_test_folder)
-    needed = training.groupby(data.labels).rank(method="dense") <= FEWEST_OF_A_CLASS
+    needed = training.groupby(data.labels).rank(method="dense") <= FEWEST_IN_A_SUBSET
+    needed[np.where(data.in_test_folder, luck[groups], 1).argmin()] = True
     return np.flatnonzero(np.isin(groups, groups[drawn | needed]))
 
 
-def _size(path: Path) -> tuple[int, int]:
-    with Image.open(path) as image:
-        return image.size
+def _digest(paths: list[Path], tested: np.ndarray, labels: np.ndarray) -> str:
+    cells = pd.Series(paths).groupby([tested, labels]).agg(checksum)
+    return hashlib.sha256(cells.to_csv(lineterminator="\n").encode()).hexdigest()

@@ -73,14 +73,15 @@ def learning_curves(runs: Runs) -> Figure:
     return with_legend(figure, axes[0])
 
 
-def four_ways(runs: Runs) -> Figure:
+def four_ways(runs: Runs, paper: bool) -> Figure:
     models = list(pd.concat(runs.values())["model"].unique())
     figure, axes = panels(1, len(runs), 1 + 0.36 * len(models), sharex=True, sharey=True)
     printed = published.table(1)["accuracy"].reindex(models)
     for axis, (run, table) in zip(axes, runs.items(), strict=True):
         for place in range(0, len(models), 2):
             axis.axhspan(place - 0.5, place + 0.5, color=INK, alpha=0.05, lw=0)
-        axis.plot(printed, range(len(models)), "x", color=INK, mew=1.3, label="paper", zorder=3)
+        if paper:
+            axis.plot(printed, range(len(models)), "x", color=INK, mew=1.3, label="paper", zorder=3)
         for number, (way, (colour, marker)) in enumerate(WAY_STYLES.items()):
             rows = table[table["way"] == way]
             places = rows["model"].map(models.index) + 0.18 * (number - 1.5)

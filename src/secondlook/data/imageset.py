@@ -20,6 +20,7 @@ class ImageSet:
     origin: Origin
     fingerprint: str
     note: str = ""  # what was left out, or why these are stand-ins
+    groups: np.ndarray | None = None  # in a user's set, numbers that copies and patients share
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -30,7 +31,8 @@ class ImageSet:
 
     def take(self, rows: np.ndarray) -> Self:
         images, labels, files = self.images[rows], self.labels[rows], self.files[rows]
-        return replace(self, images=images, labels=labels, files=files)
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, images=images, labels=labels, files=files, groups=groups)
 
     def with_classes(self, kept: list[int]) -> Self:
         """Only the images of these classes, renumbered."""

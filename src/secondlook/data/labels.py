@@ -1,7 +1,7 @@
 """Label tables, as spreadsheets and people save them."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,22 +9,33 @@ import pandas as pd
 from secondlook.errors import InputError
 
 SEPARATORS = ",;\t|"
+MOST_TITLE_LINES = 200
+
+
+def readings(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[pd.DataFrame]:
+    """The text below each of the first lines whose cells, in lower case, pass as the header."""
+    lines = path.read_text("utf-8-sig", errors="replace").splitlines()
+    for number, line in enumerate(lines[:MOST_TITLE_LINES]):
+        for separator in SEPARATORS:
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if is_header(header := [cell.strip().lower() for cell in cells]):
+                rows = (row + [""] * len(header) for row in _rows(path, lines, number, separator))
+                texts = ([cell.strip() for cell in row[: len(header)]] for row in rows)
+                yield pd.DataFrame(filter(any, texts), columns=header, dtype=str)
+
+
+def column(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
+    if list(table.columns).count(name) > 1:
+        raise InputError(f"{path} has more than one column named {name}.")
+    return table[name]
 
 
 def read_columns(path: Path, names: Sequence[str]) -> pd.DataFrame:
-    """The named columns as text, from below the first line that has them all, in any case."""
-    lines = path.read_text("utf-8-sig", errors="replace").splitlines()
-    for number, line in enumerate(lines):
-        for separator in SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            header = [cell.strip().lower() for cell in cells]
-            if set(names) <= set(header):
-                if twice := [name for name in names if header.count(name) > 1]:
-                    raise InputError(f"{path} has more than one column named {twice[0]}.")
-                rows = (row + [""] * len(header) for row in _rows(path, lines, number, separator))
-                wanted = ([row[header.index(name)].strip() for name in names] for row in rows)
-                return pd.DataFrame(filter(any, wanted), columns=list(names), dtype=str)
-    raise InputError(f"{path} is not UTF-8 text with the columns {' and '.join(names)}.")
+    """The named columns, in any letter case, without the rows that are empty in all of them."""
+    if (table := next(readings(path, set(names).issubset), None)) is None:
+        raise InputError(f"{path} is not UTF-8 text with the columns {' and '.join(names)}.")
+    wanted = pd.concat([column(table, name, path) for name in names], axis=1)
+    return wanted[(wanted != "").any(axis=1)]
 
 
 def _rows(path: Path, lines: list[str], header: int, separator: str) -> Iterator[list[str]]:

@@ -1,5 +1,7 @@
 """Cross-validation folds, as pairs of index arrays: training, test."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import KFold, PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
@@ -18,7 +20,23 @@ def shuffled_folds(labels: np.ndarray, count: int, seed: int, stratified: bool =
 def shuffled_group_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> Folds:
     """Folds with similar shares of each class, in which no group of twins is split."""
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
-    return list(splitter.split(labels, labels, groups))
+    with warnings.catch_warnings(action="ignore"):  # that a small class misses some folds
+        folds = list(splitter.split(labels, labels, groups))
+    if not all(len(test) for _, test in folds):
+        raise InputError(f"Too few images are distinct from one another to fill {count} folds.")
+    return folds
+
+
+def hold_out(
+    rows: np.ndarray, labels: np.ndarray, groups: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to train on, with every class, and a tenth to validate on; more, in a small set."""
+    count = min(10, pd.Series(groups[rows]).groupby(labels[rows]).nunique().max())
+    folds = shuffled_group_folds(labels[rows], groups[rows], count, seed) if count > 1 else []
+    for train, validation in folds:
+        if set(labels[rows[train]]) == set(labels):
+            return rows[train], rows[validation]
+    raise InputError("A class has too few distinct images or patients to train, validate and test.")
 
 
 def twin_safe_folds(labels: np.ndarray, groups: np.ndarray, count: int) -> Folds:

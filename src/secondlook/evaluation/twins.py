@@ -24,6 +24,18 @@ def twin_groups(grey: np.ndarray, threshold: float = TWIN_CORRELATION) -> np.nda
     return connected_components(alike, directed=False)[1]
 
 
+def joined(*groupings: np.ndarray) -> np.ndarray:
+    """Groups that keep together whatever any of the groupings does. Its number −1 joins nothing."""
+    links = []
+    for groups in groupings:
+        rows = np.flatnonzero(groups >= 0)
+        _, firsts, places = np.unique(groups[rows], return_index=True, return_inverse=True)
+        links.append([rows, rows[firsts][places]])
+    ends, count = np.hstack(links), len(groupings[0])
+    graph = csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
+
+
 def most_alike(grey: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each image, the candidate that it correlates with most, and that correlation."""
     correlations = thumbnails(grey) @ thumbnails(candidates).T

@@ -1,8 +1,9 @@
-"""A run folder on disk. `run.json` lists the files that are ours; nothing else is touched."""
+"""A folder of results. Its record, such as `run.json`, lists our files; no other is touched."""
 
 import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -15,6 +16,7 @@ from secondlook.files import RESULTS, replacing
 
 FORMAT = 1
 RECORD = "run.json"
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 @dataclass(frozen=True)
@@ -23,16 +25,16 @@ class RunFolder:
     record: dict[str, Any]
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, name: str = RECORD) -> Self:
         try:
-            record = json.loads((path / RECORD).read_bytes())
+            record = json.loads((path / name).read_bytes())
             version, files = record["format"], [PurePosixPath(file) for file in record["files"]]
         except (OSError, ValueError, KeyError, TypeError):
-            raise InputError(f"{path} has no {RECORD} of a finished Second Look run.") from None
+            raise InputError(f"{path} has no {name} that Second Look wrote.") from None
         if version != FORMAT:
             raise InputError(f"{path} has format {version}; this version reads format {FORMAT}.")
         if any(file.is_absolute() or ".." in file.parts for file in files):
-            raise InputError(f"{path / RECORD} lists files outside its folder.")
+            raise InputError(f"{path / name} lists files outside its folder.")
         return cls(path, record)
 
     def table(self, name: str) -> pd.DataFrame | None:
@@ -48,42 +50,57 @@ def table_file(name: str) -> str:
 
 def to_csv(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    safe = table.replace(FORMULA, r"'\1", regex=True)
+    safe = safe.rename(columns=lambda name: re.sub(FORMULA, r"'\1", str(name)))
     return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
 
 
 def check_writable(path: Path, *extras: str) -> None:
     """Stop now if a run could not be saved here without replacing someone else's files."""
+    needed = ["claims.csv", "predictions.csv", *extras]
+    if not (path / RECORD).exists():
+        others = [*path.glob("tables/[!.]*"), *path.glob("figures/[!.]*")]
+        needed += [file.relative_to(path).as_posix() for file in others]
+    check_free(path, needed)
+
+
+def check_outside(path: Path, images: Path) -> None:
+    if path.resolve().is_relative_to(images.resolve()):
+        raise InputError(f"{path} is inside {images}, which is only read. Choose another folder.")
+
+
+def check_free(path: Path, files: Iterable[str], name: str = RECORD) -> None:
+    """The same for any `files`, in a folder whose record has this `name`."""
     existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"out_dir: {existing} is not a folder that can be written to.")
+        raise InputError(f"{existing} is not a folder that can be written to.")
     if path.resolve().is_relative_to(RESULTS):
-        raise InputError("out_dir: results/ is written only by `secondlook record`.")
-    owned = _owned(path)
-    needed = [path / name for name in {"claims.csv", "predictions.csv", *extras} - owned]
-    if not owned:
-        needed += [*path.glob("tables/[!.]*"), *path.glob("figures/[!.]*")]
-    if others := [file.name for file in needed if file.exists()]:
+        raise InputError("results/ is written only by `secondlook record`.")
+    if others := sorted(file for file in set(files) - _owned(path, name) if (path / file).exists()):
         raise InputError(
-            f"out_dir: {path} holds {listing(others)}, which no run wrote. Choose another folder."
+            f"{path} holds {listing(others)}, which no run wrote. Choose another folder."
         )
 
 
 def write(
-    path: Path, record: Mapping[str, Any], files: Mapping[str, bytes], keep: bool = False
+    path: Path,
+    record: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    keep: bool = False,
+    name: str = RECORD,
 ) -> None:
     """Replace the previous run's files, or add to them. All are written before any is in place."""
-    previous = _owned(path)
-    if others := [name for name in files if name not in previous and (path / name).exists()]:
+    previous = _owned(path, name)
+    if others := [file for file in files if file not in previous and (path / file).exists()]:
         raise InputError(f"{path} holds {listing(others)}, which no run wrote. Move those away.")
     owned = previous | set(files) if keep else set(files)
     text = json.dumps({"format": FORMAT, **record, "files": sorted(owned)}, indent=2) + "\n"
     with ExitStack() as drafts:
-        for name, content in {RECORD: text.encode(), **files}.items():
-            drafts.enter_context(replacing(path / name)).write_bytes(content)
-    for name in previous - owned:
-        (path / name).unlink(missing_ok=True)
+        for file, content in {name: text.encode(), **files}.items():
+            drafts.enter_context(replacing(path / file)).write_bytes(content)
+    for file in previous - owned:
+        (path / file).unlink(missing_ok=True)
 
 
-def _owned(path: Path) -> set[str]:
-    return set(RunFolder.open(path).record["files"]) if (path / RECORD).exists() else set()
+def _owned(path: Path, name: str) -> set[str]:
+    return set(RunFolder.open(path, name).record["files"]) if (path / name).exists() else set()

@@ -14,6 +14,7 @@ from secondlook.report import folder, page
 from secondlook.report.plots import use_style
 from secondlook.report.provenance import provenance
 from secondlook.report.reference import open_reference
+from secondlook.report.tables import verdicts
 from secondlook.settings import StudySettings
 from secondlook.training.hardware import choose_hardware
 
@@ -33,6 +34,7 @@ class Run:
         self.settings = settings
         self.hardware = choose_hardware(settings.device)
         self.reference = open_reference(settings.study)
+        self.compares = True  # with the paper, unless the images are the user's own
         self.conditions: dict[str, str] = {}
         self.weights: dict[str, str] = {}
         self._data: dict[str, Any] = {}
@@ -42,6 +44,8 @@ class Run:
 
     def use_data(self, data: ImageSet, description: str) -> None:
         """Record the data, and put up a banner unless it is the paper's."""
+        if data.origin == "own":
+            self.reference, self.compares = None, False
         self._data = {
             "origin": data.origin,
             "real": data.origin != "stand-in",
@@ -60,10 +64,21 @@ class Run:
         elif data.origin == "own":
             page.banner(
                 "These are not the paper's images",
-                f"They differ from the official files, so this run gives no verdicts. {data.note}",
+                "So nothing here is compared with the paper or the reference run, and there are no "
+                f"verdicts. The text between the results describes the paper's data. {data.note}",
             )
         elif data.note:
             page.say(data.note)
+
+    def printed(self, numbers: Loaded) -> Loaded | None:
+        """The paper's numbers, if this run may stand beside them."""
+        return numbers if self.compares else None
+
+    def keep_claims(self, claims: pd.DataFrame, caption: str, uses: Sequence[str]) -> None:
+        """Save and show the verdicts. With a user's images, the paper's numbers are left out."""
+        self.keep("claims", claims if self.compares else claims.assign(published=None))
+        if self.compares:
+            self.table(verdicts(claims), caption, uses, runs=[THIS])
 
     def if_available(self, load: Callable[..., Loaded], *arguments: object) -> Loaded | None:
         """None for weights that cannot be had, if the profile may go on without them."""

@@ -37,6 +37,8 @@ def side_by_side(
     """The same `view` of each run's table, under the run's name and after the paper's numbers."""
     parts = {} if paper is None else {"paper": paper}
     parts |= {name: view(table) for name, table in runs.items()}
+    if not parts:
+        return pd.DataFrame({"this run": "not run"}, [""])
     joined = pd.concat(parts, axis=1, sort=False)
     return joined.astype(object).where(joined.notna(), "–")
 
@@ -60,4 +62,5 @@ def verdicts(claims: pd.DataFrame) -> pd.DataFrame:
     """`claims.csv` with one row for each claim."""
     once = claims.drop_duplicates("claim").set_index("claim")
     measured = by_protocol(claims, "claim", "measured")
-    return pd.concat([once["published"].rename("paper"), measured, once["verdict"]], axis=1)
+    table = pd.concat([once["published"].rename("paper"), measured, once["verdict"]], axis=1)
+    return table.astype(object).where(table.notna(), "–")

@@ -6,15 +6,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from secondlook.data.images import SUFFIXES, find_images, is_clutter, read_unless_unchanged
+from secondlook.data.images import SUFFIXES, find_files, find_images, read_unless_unchanged
 from secondlook.data.imageset import ImageSet
-from secondlook.data.labels import read_columns
+from secondlook.data.labels import column, read_columns, readings
 from secondlook.data.sources import KaggleSource, locate
 from secondlook.errors import InputError, UnavailableError, listing
+from secondlook.own.catalogue import catalogue
+from secondlook.own.dataset import MOST_IN_MEMORY, read_own
+from secondlook.own.tables import names_a_group
 from secondlook.retina.grades import FEWEST_OF_A_GRADE, GRADES, scaled_counts
 from secondlook.retina.standin import stand_in
 
 SIZE = 224
+COLUMNS = ("id_code", "diagnosis")
 SOURCE = KaggleSource("aptos", "sovitrath/diabetic-retinopathy-224x224-2019-data")
 # The copies in use differ in size and encoding, so the set is known by the digest of its ids and
 # grades, and by its mean colour, which a filtered or cropped copy does not share.
@@ -25,11 +29,14 @@ OFFICIAL = "5c5048870065e5342e1257d8c59d949b186d2ed5fe352a5fda4bc43c9b779460"
 def load(data_dir: Path | None, size: int, stand_ins: int) -> ImageSet:
     """Every image, at `size` or the paper's, whichever is larger. Else this many `stand_ins`."""
     try:
-        return read(locate(SOURCE, data_dir), max(size, SIZE))
+        folder = locate(SOURCE, data_dir)
     except UnavailableError as error:
         if not stand_ins:
             raise
         return stand_in(stand_ins, max(size, SIZE), why=str(error))
+    if _is_laid_out_as_aptos(folder):
+        return read(folder, max(size, SIZE))
+    return read_own(catalogue(folder, most=MOST_IN_MEMORY), max(size, SIZE), FEWEST_OF_A_GRADE)
 
 
 def read(folder: Path, size: int = SIZE) -> ImageSet:
@@ -67,17 +74,28 @@ def subset(grades: np.ndarray, count: int) -> np.ndarray:
     return np.flatnonzero(pd.Series(grades).groupby(grades).cumcount() < sizes[grades])
 
 
+def _is_laid_out_as_aptos(folder: Path) -> bool:
+    """With grades in the competition's columns. A column of patients needs the general reader."""
+    for path in _named_train(folder):
+        for table in readings(path, set(COLUMNS).issubset):
+            numbers = column(table, "diagnosis", path).str.match(r"\d|$").all()
+            return bool(numbers) and not any(map(names_a_group, table.columns))
+    return False
+
+
+def _named_train(folder: Path) -> list[Path]:
+    return [path for path in find_files(folder) if path.name.lower() == "train.csv"]
+
+
 def _label_table(folder: Path) -> Path:
-    named = (path for path in folder.rglob("*") if path.name.lower() == "train.csv")
-    tables = sorted(path for path in named if not is_clutter(path.relative_to(folder)))
-    if len(tables) != 1:
+    if len(tables := _named_train(folder)) != 1:
         found = listing(path.relative_to(folder) for path in tables) or "none"
         raise InputError(f"{folder} must hold one train.csv, with the grades; it has {found}.")
     return tables[0]
 
 
 def _read_grades(path: Path) -> pd.Series:
-    table = read_columns(path, ["id_code", "diagnosis"])
+    table = read_columns(path, COLUMNS)
     not_the_id = rf"^.*[/\\]|\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})$"
     table["id"] = table["id_code"].str.lower().str.replace(not_the_id, "", regex=True)
     table["grade"] = pd.to_numeric(table["diagnosis"].str.replace(",", "."), errors="coerce")

@@ -17,11 +17,9 @@ from secondlook.report.plots import (
 )
 from secondlook.report.tables import Runs
 from secondlook.retina import published
-from secondlook.retina.grades import GRADES
 from secondlook.retina.published import SCENARIOS
 
 SCENARIO_COLOURS = dict(zip(SCENARIOS, (BLUE, ORANGE, GREEN), strict=True))
-PLACES = np.arange(len(GRADES))
 
 
 def class_counts(runs: Runs) -> Figure:
@@ -38,32 +36,35 @@ def class_counts(runs: Runs) -> Figure:
     return with_legend(figure, axes[0])
 
 
-def per_grade(runs: Runs, scenario: str) -> Figure:
+def per_grade(runs: Runs, scenario: str, paper: bool) -> Figure:
     """A row of panels for each run: each protocol's scores, and the paper's recalls."""
     figure, axes = panels(len(runs), 3, 0.5 + 1.7 * len(runs), sharex=True, sharey=True)
-    printed = [published.RECALLS.get((scenario, grade), np.nan) for grade in GRADES]
+    grades = next(iter(runs.values()))["grade"].unique()
+    places = np.arange(len(grades))
+    printed = [published.RECALLS.get((scenario, grade), np.nan) for grade in grades]
     for row, (run, table) in enumerate(runs.items()):
         for axis, metric in zip(axes[3 * row :], ("precision", "recall", "f1"), strict=False):
             for protocol, (colour, _, shift) in PROTOCOL_STYLES.items():
                 scores = table.loc[table["protocol"] == protocol, metric]
                 label = protocol.replace("_", " ")
-                axis.barh(PLACES + 1.6 * shift, scores, 0.38, color=colour, label=label)
-            if metric == "recall" and not np.isnan(printed).all():
-                axis.plot(printed, PLACES, "x", color=INK, markeredgewidth=1.3, label="paper")
+                axis.barh(places + 1.6 * shift, scores, 0.38, color=colour, label=label)
+            if paper and metric == "recall" and not np.isnan(printed).all():
+                axis.plot(printed, places, "x", color=INK, markeredgewidth=1.3, label="paper")
             axis.set_title(f"{run}: {metric.replace('f1', 'F1')} (%)")
-    axes[0].set_yticks(PLACES, GRADES)
-    axes[0].set(xlim=(0, 102), ylim=(len(GRADES) - 0.5, -0.5))
+    axes[0].set_yticks(places, grades)
+    axes[0].set(xlim=(0, 102), ylim=(len(grades) - 0.5, -0.5))
     return with_legend(figure, axes[1])
 
 
-def time_against_accuracy(runs: Runs) -> Figure:
+def time_against_accuracy(runs: Runs, paper: bool) -> Figure:
     """The paper gives times for EfficientNet only."""
     printed = [
         ("backbone", name, *published.table(numbers[0]).loc[1e-3], 0)
         for name, numbers in published.ITEMS.items()
     ]
     columns = ["network", "scenario", "accuracy", "seconds", "enhancement_seconds"]
-    tables = {"paper (on an A100)": pd.DataFrame(printed, columns=columns), **runs}
+    tables = {"paper (on an A100)": pd.DataFrame(printed, columns=columns)} if paper else {}
+    tables |= runs
     figure, axes = panels(1, len(tables), 3, sharey=True)
     markers = {"backbone": "o", "rival": "^"}
     for axis, (run, table) in zip(axes, tables.items(), strict=True):
@@ -94,14 +95,15 @@ def learning_curves(runs: Runs) -> Figure:
     return with_legend(figure, axes[0])
 
 
-def scenario_by_protocol(runs: Runs) -> Figure:
+def scenario_by_protocol(runs: Runs, paper: bool) -> Figure:
     """Accuracy and its interval, a panel for each run and way of training."""
     figure, axes = panels(len(runs), 2, 0.7 + 1.5 * len(runs), sharex=True, sharey=True)
     printed = [claim.published for claim in published.ACCURACIES.values()]
     for row, (run, table) in enumerate(runs.items()):
         parts = table[table["measure"] == "accuracy"].groupby("training", sort=False)
         for axis, (training, part) in zip(axes[2 * row :], parts, strict=False):
-            axis.plot(printed, range(len(printed)), "x", color=INK, mew=1.3, label="paper")
+            if paper:
+                axis.plot(printed, range(len(printed)), "x", color=INK, mew=1.3, label="paper")
             for protocol, (colour, marker, shift) in PROTOCOL_STYLES.items():
                 rows = part[part["protocol"] == protocol]
                 places, label = (

@@ -8,10 +8,8 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from secondlook.evaluation import resampling
 from secondlook.evaluation.metrics import NOT_RUN, Estimate
-from secondlook.evaluation.trials import accuracy, share
+from secondlook.evaluation.trials import accuracy, probabilities, share
 from secondlook.retina.grades import GRADES, REFERABLE, SQUARED_GAPS
-
-PROBABILITIES = [f"p{grade}" for grade in range(len(GRADES))]
 
 
 def sensitivity(trials: pd.DataFrame) -> Estimate:
@@ -62,24 +60,26 @@ def summary(
     return pd.DataFrame(rows, columns=[*by, "measure", "value", "low", "high"])
 
 
-def per_grade(trials: pd.DataFrame) -> pd.DataFrame:
+def per_grade(trials: pd.DataFrame, grades: Sequence[object] = GRADES) -> pd.DataFrame:
     """Precision, recall and F1 in percent, and the number of test images."""
     *shares, images = precision_recall_fscore_support(
-        trials["label"], trials["predicted"], labels=range(len(GRADES)), zero_division=0
+        trials["label"], trials["predicted"], labels=range(len(grades)), zero_division=0
     )
-    table = pd.DataFrame(100 * np.transpose(shares), GRADES, ["precision", "recall", "f1"])
+    table = pd.DataFrame(100 * np.transpose(shares), grades, ["precision", "recall", "f1"])
     return table.assign(images=images).rename_axis("grade")
 
 
 def overall(trials: pd.DataFrame) -> pd.Series:
     """The paper's four numbers. Each grade counts equally in the first three."""
-    means = per_grade(trials).query("images > 0").drop(columns="images").mean()
+    means = (
+        per_grade(trials, range(_classes(trials))).query("images > 0").drop(columns="images").mean()
+    )
     return pd.Series({**means, "accuracy": accuracy(trials).value}).rename_axis("metric")
 
 
 def reliability(trials: pd.DataFrame, bins: int = 5) -> pd.DataFrame:
     """In bins of the predicted risk of referable disease: its mean, and how often it came true."""
-    risk = trials[PROBABILITIES[REFERABLE:]].sum(axis=1)
+    risk = pd.Series(probabilities(trials)[:, REFERABLE:].sum(1), trials.index)
     rows = [
         (100 * risk[part.index].mean(), *share(part["label"] >= REFERABLE, part), len(part))
         for _, part in trials.groupby(np.minimum(risk * bins, bins - 1).astype(int))
@@ -92,8 +92,12 @@ def calibration_error(bins: pd.DataFrame) -> float:
     return float(np.average((bins["predicted"] - bins["observed"]).abs(), weights=bins["images"]))
 
 
+def _classes(*trials: pd.DataFrame) -> int:
+    return 1 + max(part[["label", "predicted"]].to_numpy().max() for part in trials)
+
+
 def _kappa(confusion: np.ndarray) -> np.ndarray:
-    return resampling.kappa(confusion, SQUARED_GAPS)
+    return resampling.kappa(confusion, SQUARED_GAPS[: confusion.shape[-1], : confusion.shape[-1]])
 
 
 def _mean_recall(confusion: np.ndarray) -> np.ndarray:
@@ -104,7 +108,7 @@ def _bootstrap(statistic: Callable[..., np.ndarray], *trials: pd.DataFrame) -> E
     """A statistic of each set of trials' confusion matrix."""
     draws = resampling.draws(*(part["group"] for part in trials))
     matrices = [
-        resampling.confusions(weights, part["label"], part["predicted"], len(GRADES))
+        resampling.confusions(weights, part["label"], part["predicted"], _classes(*trials))
         for weights, part in zip(draws, trials, strict=True)
     ]
     with np.errstate(invalid="ignore"):  # a draw may lack a grade

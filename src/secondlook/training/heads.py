@@ -1,5 +1,6 @@
 """Small models on what a frozen network makes of each image."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from secondlook.training.hardware import Hardware, training_precision
 from secondlook.training.loop import fit
 from secondlook.training.schedules import Cosine
 
-HIDDEN, HEADS, BATCH = 128, 4, 32
+HIDDEN, HEADS, BATCH, FEWEST_STEPS = 128, 4, 32, 100
 
 
 class PatchAttention(nn.Module):
@@ -78,6 +79,19 @@ def train_head(
     weights = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
     answers = (probabilities(model, inputs, rows) for rows in (split.validation, split.test))
     return TrainedHead(weights, history, *answers)
+
+
+def enough_epochs(epochs: int, images: int) -> int:
+    """More than `epochs` for a set so small that they would make only a few steps."""
+    return max(epochs, math.ceil(FEWEST_STEPS / math.ceil(images / BATCH)))
+
+
+def attend(weights: dict[str, np.ndarray], patches: np.ndarray) -> np.ndarray:
+    """The probabilities that a `PatchAttention` with these weights gives."""
+    classes, places = len(weights["classify.2.bias"]), len(weights.get("places", ()))
+    model = PatchAttention(patches.shape[2], classes, places)
+    model.load_state_dict({name: torch.tensor(weights[name]) for name in model.state_dict()})
+    return probabilities(model.eval(), patches, np.arange(len(patches)))
 
 
 def probabilities(model: nn.Module, inputs: np.ndarray, rows: np.ndarray) -> np.ndarray:

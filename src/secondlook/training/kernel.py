@@ -1,7 +1,7 @@
 """A kernel model: it classes an image by the training images whose descriptions resemble it."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -34,13 +34,19 @@ class KernelModel:
         kernel = similarities(descriptions, descriptions)
         weights, left_out = ridge(kernel, targets - targets.mean(0), groups, penalty)
         calibration = LogisticRegression(C=10, max_iter=300).fit(left_out, labels)
-        slopes, offsets = calibration.coef_, calibration.intercept_
-        if len(slopes) == 1:  # with two classes, scikit-learn scores only the second
-            slopes, offsets = np.vstack([0 * slopes, slopes]), np.append(0, offsets)
+        slopes, offsets = for_every_class(calibration)
         return cls(descriptions, weights @ slopes.T, offsets)
 
     def probabilities(self, descriptions: list[np.ndarray]) -> np.ndarray:
         return softmax(similarities(descriptions, self.known) @ self.weights + self.offsets, 1)
+
+
+def for_every_class(linear: Any) -> tuple[np.ndarray, np.ndarray]:
+    """A linear model's slopes and offsets. With two classes, scikit-learn has only the second's."""
+    slopes, offsets = linear.coef_, linear.intercept_
+    if len(slopes) == 1:
+        return np.vstack([0 * slopes, slopes]), np.append(0, offsets)
+    return slopes, offsets
 
 
 def similarities(new: list[np.ndarray], known: list[np.ndarray]) -> np.ndarray:

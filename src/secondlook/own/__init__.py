@@ -1,0 +1,1 @@
+"""The user's own images: labels, the audit, and models trained on them."""

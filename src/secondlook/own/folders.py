@@ -1,0 +1,59 @@
+"""What the names of folders say: each image's class, and its side of the user's split."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from secondlook.data.images import shared_depth
+from secondlook.errors import InputError, listing
+
+TRAIN, VALIDATION, TEST = "train", "validation", "test"
+_SIDE = re.compile(
+    r"(?:[^\W_]+[ _-])?(train|val|dev|test)(?:ing|id|idation)?"
+    r"(?:[ _-]?(?:set|data|images|imgs|labels|\d+))?"
+)
+_SIDES = {"train": TRAIN, "val": VALIDATION, "dev": VALIDATION, "test": TEST}
+
+Folders = tuple[str, ...]
+
+
+def side_named(name: str) -> str:
+    """`Training`, `train_images` and `seg_train` all give `train`. Other names give nothing."""
+    match = _SIDE.fullmatch(name.lower())
+    return _SIDES[match[1]] if match else ""
+
+
+def take_sides(parents: Sequence[Folders]) -> tuple[list[str], list[Folders]]:
+    """Each image's side, and its folders without those that name it.
+
+    A level names sides only if all its folders do, so that `train` can be a class beside `bus`.
+    """
+    for level in range(min(map(len, parents))):
+        named = {name: side_named(name) for name in {folders[level] for folders in parents}}
+        if all(named.values()) and len(set(named.values())) > 1:
+            _, rest = take_sides([folders[:level] + folders[level + 1 :] for folders in parents])
+            return [named[folders[level]] for folders in parents], rest
+    return [""] * len(parents), list(parents)
+
+
+def classes_from(parents: Sequence[Folders]) -> list[str]:
+    """The first folder in which the images differ; empty for an image that is in none."""
+    # Folders that hold everything, such as the one left by unzipping, are not classes.
+    shared = shared_depth(parents)
+    inside: dict[str, set[str]] = defaultdict(set)
+    for folders in parents:
+        if len(folders) > shared + 1:
+            inside[folders[shared]].add(folders[shared + 1].lower())
+    if len(inside) > 1 and len(alike := set.intersection(*inside.values())) > 1:
+        raise InputError(
+            f"The folders {listing(inside)} each hold {listing(sorted(alike))}, so the classes "
+            "could be either. Name the outer folders train and test, or add a label table."
+        )
+    classes = [folders[shared] if len(folders) > shared else "" for folders in parents]
+    if sides := [name for name in inside if side_named(name) and len(inside[name]) > 1]:
+        others = sorted(set(classes) - {*sides, ""}) or ["other images"]
+        raise InputError(
+            f"Beside {listing(sides)}, these are neither for training nor for testing: "
+            f"{listing(others)}. Move them away."
+        )
+    return classes
