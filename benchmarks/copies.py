@@ -16,7 +16,8 @@ import pandas as pd
 from PIL import Image
 
 from secondlook.brain import dataset as brain
-from secondlook.data.images import find_images, read_image
+from secondlook.data.decoding import read_image
+from secondlook.data.images import find_images
 from secondlook.data.sources import locate
 from secondlook.evaluation.twins import twin_groups
 from secondlook.files import RESULTS

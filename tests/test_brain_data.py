@@ -30,7 +30,7 @@ def test_labels_sides_and_sizes_come_from_the_files(scans):
     data = dataset.read(scans, 32)
     assert (data.classes, data.origin) == (dataset.FOLDERS, "own")
     assert (data.sizes[:, 1] == 32 + data.labels).all()
-    assert [file.startswith("Testing/") for file in data.files] == data.in_test_folder.tolist()
+    assert ["/Testing/" in file for file in data.files] == data.in_test_folder.tolist()
 
 
 def test_a_small_class_is_named(scans):

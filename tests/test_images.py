@@ -3,9 +3,11 @@
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
-from secondlook.data.images import read_image, read_images
+from secondlook.data.decoding import read_image
+from secondlook.data.images import read_images
 from secondlook.errors import InputError
 
 COLOURS = np.uint8(
@@ -60,9 +62,29 @@ def test_floats_and_negative_values(tmp_path):
         assert np.abs(middles(tmp_path / name)[..., 0] - COLOURS[..., 0]).max() <= 1
 
 
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (np.rot90(GREY), {"extratags": [(274, "H", 1, 6)]}),
+        (np.rot90(np.uint16(GREY) * 257), {"extratags": [(274, "H", 1, 6)]}),
+        (np.rot90(np.uint16(PICTURE) * 257), {"extratags": [(274, "H", 1, 6)]}),
+        (np.moveaxis(np.uint16(PICTURE) * 16, 2, 0), {"photometric": "rgb", "planarconfig": 2}),
+        (~(np.uint16(GREY) * 257), {"photometric": "miniswhite"}),
+        (np.uint16(np.dstack([PICTURE, np.full_like(GREY, 255)])) * 16, {}),
+        (np.float32(GREY / 250 - 0.004), {}),
+    ],
+    ids=["turned", "16 bits", "colour", "planes", "inverted", "12 bits with alpha", "overshoot"],
+)
+def test_tiffs_from_instruments(tmp_path, pixels, options):
+    tifffile.imwrite(path := tmp_path / "scan.tif", pixels, **options)
+    assert np.abs(middles(path)[..., 0] - COLOURS[..., 0]).max() <= 1
+
+
 def test_what_is_transparent_is_white(tmp_path):
     Image.fromarray(np.uint8([[[0, 0, 0, 0], [0, 0, 0, 255]]])).save(tmp_path / "ink.png")
-    assert read_image(tmp_path / "ink.png")[0, :, 0].tolist() == [255, 0]
+    cv2.imwrite(str(tmp_path / "deep.png"), np.uint16([[[0, 0, 0, 0], [0, 0, 0, 65535]]]))
+    for name in ("ink.png", "deep.png"):
+        assert read_image(tmp_path / name)[0, :, 0].tolist() == [255, 0]
 
 
 def test_every_bad_file_is_named_with_its_folder(tmp_path):

@@ -4,7 +4,9 @@ import nbformat
 import pandas as pd
 import pytest
 
+from secondlook.batik import dataset as batik
 from secondlook.cli import main
+from secondlook.retina import dataset as retina
 
 CLASSES = ["=<i>$x$", "grade", "all"]
 
@@ -25,3 +27,17 @@ def test_any_classes_run_and_nothing_is_compared(study, count, save_pictures, sn
     for trace in (">paper</th>", ">reference run</th>", "Reference run:", "<i>"):
         assert trace not in shown
     assert snapshot(folder) == before
+
+
+def test_folders_come_before_names_that_look_like_batiks(batik_folder):
+    for path in sorted(batik_folder.iterdir()):
+        (side := batik_folder / ("new" if path.stem[-1] in "12" else "old")).mkdir(exist_ok=True)
+        path.rename(side / path.name)
+    assert batik.load(batik_folder, 60, allow_stand_in=False).classes == ("new", "old")
+
+
+def test_two_grades_in_the_columns_of_aptos_are_a_set_like_any_other(save_pictures, tmp_path):
+    paths = sorted(save_pictures(tmp_path, "01", 10).rglob("*.png"))
+    rows = (f"{path.stem},{path.parent.name}\n" for path in paths)
+    (tmp_path / "train.csv").write_text("id_code,diagnosis\n" + "".join(rows))
+    assert retina.load(tmp_path, 224, stand_ins=0).classes == ("0", "1")

@@ -6,7 +6,7 @@ import pytest
 
 from secondlook.errors import InputError
 from secondlook.own.catalogue import catalogue
-from secondlook.own.tables import Hints
+from secondlook.own.statements import Hints
 
 ROWS = [("007", "cat"), ("7", "dog"), ("1e10", "cat"), ("café 1", "dog"), ("NA", "None")]
 
@@ -42,6 +42,8 @@ def flat(tmp_path):
         (["top/Training/{c}", "top/Testing/{c}"], ["train", "test"]),
         (["seg_train/seg_train/{c}", "seg_val/seg_val/{c}"], ["train", "validation"]),
         (["{c}/train", "{c}/test_set"], ["train", "test"]),
+        (["{c}_train", "{c}_test"], ["train", "test"]),
+        (["train_val/{c}", "eval/{c}"], ["train", "test"]),
     ],
 )
 def test_a_folder_for_each_class(tmp_path, places, sides):
@@ -54,7 +56,7 @@ def test_a_folder_for_each_class(tmp_path, places, sides):
     found = catalogue(make(tmp_path, *files, *clutter.split()))
     assert labels(tmp_path) == {"bus0": "bus", "bus1": "bus", "train0": "train", "train1": "train"}
     assert dict(zip(found.files, found.sides, strict=True)) == files
-    assert not found.notes
+    assert "Not read" not in str(found.notes)
 
 
 def test_classes_are_in_natural_order_whatever_their_letter_case(tmp_path):
@@ -96,8 +98,9 @@ def test_too_many_images_are_refused_unread(flat):
         table('"",label,id,age', '0,"{1}",C:\\data\\top\\img\\{0}.png,3'),
         table("id,picture,kind of pet,", "7,{},{},"),
         table("specimen,Label", "{}, {} ", [*ROWS, ("007", "CAT")]),
+        table(rows=ROWS[:2]) + table(rows=ROWS[2:]),
     ],
-    ids=["clean", "Excel", "title", "title with a comma", "paths", "row numbers", "repeat"],
+    ids=["clean", "Excel", "title", "comma in title", "paths", "row numbers", "repeat", "joined"],
 )
 def test_a_table_as_people_save_it_gives_the_same_labels(flat, text):
     (flat / "top" / "My Labels.CSV").write_bytes(text.encode())
@@ -144,4 +147,84 @@ def test_a_table_for_each_side_may_reuse_names(tmp_path):
     assert catalogue(tmp_path).labels.tolist() == [1, 0, 1]
     (tmp_path / "test.csv").rename(tmp_path / "more.csv")
     with pytest.raises(InputError, match="more than one image: 1"):
+        catalogue(tmp_path)
+
+
+def written(folder, **tables):
+    for name, text in tables.items():
+        (folder / f"{name}.csv").write_text(text.replace(" ", "\n"))
+    return folder
+
+
+@pytest.fixture
+def numbered(tmp_path):
+    return make(tmp_path, "1.png", "2.png", "3.png")
+
+
+LABELLED = "file,label 1,a 2,b 3,b"
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"t": "id,specimen,label 1,3.png,b 2,1.png,a 3,2.png,b"},
+        {"t": "id,specimen,label 1,3,b 2,1,a 3,2,b"},
+        {"t": "id,label,age 3,b,1 1,a,1 2,b,2"},
+        {"t": "file,label 1,0 2,1 3,1.0"},
+        {"t": LABELLED, "sample_submission": "file,label 1,b 2,b 3,b"},
+        {"t": LABELLED, "ages": "file,age 1,30 2,30 3,40 4,50"},
+        {"t": "file,kind 1,a 2,b 3,b", "out": "file,predicted,confidence 1.png,b,0.9"},
+    ],
+)
+def test_other_columns_and_tables_do_not_change_the_labels(numbered, tables):
+    assert catalogue(written(numbered, **tables)).labels.tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"t": "file,label,set 1,a,Train 2,b,testing 3,b,train"},
+        {"t": LABELLED, "train": "file 1 3", "test": "file 2"},
+        {"t": LABELLED, "test": "file 2"},
+    ],
+)
+def test_tables_make_a_split(numbered, tables):
+    assert catalogue(written(numbered, **tables)).sides.tolist() == ["train", "test", "train"]
+
+
+@pytest.mark.parametrize(
+    ("tables", "message"),
+    [
+        ({"train": LABELLED, "test": "file,label 2,b"}, r"two sides of the split: 2\.png"),
+        ({"t": "file,label,set 1,a,train 2,b,test 3,b,"}, "train, val or test for 3"),
+        ({"t": LABELLED, "train": "file 1", "test": "file 2"}, r"no side of the split: 3\.png"),
+        ({"t": "left,right,label 1.png,2.png,a 2.png,3.png,b"}, "left, right name different"),
+    ],
+)
+def test_tables_that_contradict_themselves_are_explained(numbered, tables, message):
+    with pytest.raises(InputError, match=message):
+        catalogue(written(numbered, **tables))
+
+
+def test_a_patient_is_known_across_tables(tmp_path):
+    make(tmp_path, "1.png", "2.png", "3.png", "4.png")
+    train, test = "file,label,patient_id 1,a,7 2,b,NA", "file,label,Subject 3,a,7.0 4,b,NA"
+    assert catalogue(written(tmp_path, train=train, test=test)).patients.tolist() == [0, 1, 0, 2]
+
+
+def test_a_table_labels_images_that_are_stored_in_parts(tmp_path):
+    make(tmp_path, "part1/1.png", "part1/2.png", "part2/3.png")
+    assert catalogue(written(tmp_path, t="file,breed 1,a 2,b 3,b")).classes == ("a", "b")
+
+
+def test_a_whole_path_is_never_ambiguous(tmp_path):
+    make(tmp_path, "1.png", "more/1.png")
+    assert catalogue(written(tmp_path, t="file,label 1.png,b more/1,a")).labels.tolist() == [1, 0]
+
+
+def test_an_empty_class_folder_is_named_and_a_looping_link_refused(tmp_path):
+    (make(tmp_path, "a/1.png", "b/2.png") / "c").mkdir()
+    assert catalogue(tmp_path).notes == ("These folders hold no images: c.",)
+    (tmp_path / "c" / "up").symlink_to(tmp_path)
+    with pytest.raises(InputError, match="up is a link to a folder that holds it"):
         catalogue(tmp_path)

@@ -11,12 +11,15 @@ import pandas as pd
 
 from secondlook.batik.published import NAMED_MOTIFS
 from secondlook.batik.standin import stand_in
-from secondlook.data.images import find_images, read_images
+from secondlook.data.images import find_files, find_images, read_images
 from secondlook.data.imageset import ImageSet
 from secondlook.data.sources import Source, locate
 from secondlook.errors import InputError, UnavailableError, listing
 from secondlook.own.catalogue import catalogue
 from secondlook.own.dataset import MOST_IN_MEMORY, read_own
+from secondlook.own.finder import Finder
+from secondlook.own.folders import may_be_classes, take_sides
+from secondlook.own.tables import read_table, tables_among
 
 SIZE = 512
 CROPS = 4
@@ -53,7 +56,8 @@ def load(
         if not allow_stand_in:
             raise
         return stand_in(motifs, CROPS, SIZE, why=str(error))
-    data = read(folder) if _is_named_as_nitik(folder) else _read_own(folder, crops)
+    by_name = _is_named_as_nitik(folder) and not _is_labelled_otherwise(folder)
+    data = read(folder) if by_name else _read_own(folder, crops)
     if motifs < len(data.classes):
         subset = f"This run uses {motifs} of the {len(data.classes)} motifs."
         data = replace(data, note=f"{subset} {data.note}".strip())
@@ -96,6 +100,20 @@ def _is_named_as_nitik(folder: Path) -> bool:
     return 2 * len(named) >= len(paths) and 2 * min(numbers, motifs) >= max(
         numbers, motifs, 3 * bool(paths)
     )
+
+
+def _is_labelled_otherwise(folder: Path) -> bool:
+    """By a table, or by folders that are not one for each motif."""
+    files = [path.relative_to(folder) for path in unrotated(folder)]
+    if not files:
+        return False
+    finder = Finder([file.as_posix() for file in files])
+    if any(read_table(path, finder) for path in tables_among(find_files(folder))):
+        return True
+    _, parents = take_sides([file.parent.parts for file in files])
+    numbers = [re.split("[ _]", file.stem)[0] for file in files]
+    pairs = len(set(zip(parents, numbers, strict=True)))
+    return may_be_classes(parents) and not pairs == len(set(parents)) == len(set(numbers))
 
 
 def _read_own(folder: Path, crops: int | None) -> ImageSet:

@@ -1,4 +1,4 @@
-"""Image files to pixels."""
+"""Finding image files, reading many of them, and resizing."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,14 +7,14 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import Image
 
 from secondlook.cache import cached
+from secondlook.data.decoding import MAX_PIXELS, read_image
 from secondlook.errors import InputError, listing
 from secondlook.progress import parallel_map
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
-MAX_PIXELS = 64_000_000
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 Result = TypeVar("Result")
@@ -34,6 +34,9 @@ def find_files(folder: Path) -> list[Path]:
     found = []
     for parent, folders, names in os.walk(folder, onerror=stop, followlinks=True):
         folders[:] = [name for name in folders if not is_clutter(Path(name))]
+        here = Path(parent).resolve()
+        if loops := [name for name in folders if here.is_relative_to((here / name).resolve())]:
+            raise InputError(f"{Path(parent, loops[0])} is a link to a folder that holds it.")
         found += [Path(parent, name) for name in names if not is_clutter(Path(name))]
     return sorted(found)
 
@@ -45,42 +48,6 @@ def find_images(folder: Path) -> list[Path]:
 def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
     """How many outer folders all of these lists of folders have in common."""
     return len(os.path.commonprefix(folders))  # noqa: RUF071, as these are not strings
-
-
-def read_image(path: Path, enough: int | None = None) -> np.ndarray:
-    """Upright 8-bit RGB, on white where transparent. A JPEG may shrink to `enough` a side."""
-    with Image.open(path) as image:
-        if image.width * image.height > MAX_PIXELS:
-            raise ValueError(f"{image.width}x{image.height} is over {MAX_PIXELS:,} pixels")
-        if enough:
-            image.draft(None, (enough, enough))
-        deep_colour = _is_deep_colour(image)
-        ImageOps.exif_transpose(image, in_place=True)
-        if deep_colour:  # Pillow keeps only the upper 8 bits, which may all be zero
-            flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
-            if (deep := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
-                raise ValueError("it is damaged")
-            return _to_8_bits(deep[..., ::-1])
-        if image.mode.startswith(("I", "F")):
-            return cv2.cvtColor(_to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2RGB)
-        if image.has_transparency_data:
-            white = Image.new("RGBA", image.size, "white")
-            return np.asarray(Image.alpha_composite(white, image.convert("RGBA")).convert("RGB"))
-        return np.asarray(image.convert("RGB"))
-
-
-def _is_deep_colour(image: ImageFile.ImageFile) -> bool:
-    return any("RGB;16" in str(tile[3]) for tile in image.tile)
-
-
-def _to_8_bits(pixels: np.ndarray) -> np.ndarray:
-    """Scanners put 10, 12 or 14 bits into 16, so white is the top of the least depth that fits."""
-    values = np.nan_to_num(pixels.astype(np.float32))
-    values -= min(values.min(), 0)
-    top = values.max()
-    whites = [1] * (pixels.dtype.kind == "f") + [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
-    white = next((white for white in whites if top <= white), top)
-    return (values * (255 / white)).round().astype(np.uint8)
 
 
 def size_of(path: Path) -> tuple[int, int]:

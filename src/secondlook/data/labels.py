@@ -21,7 +21,9 @@ def readings(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[pd.
             if is_header(header := [cell.strip().lower() for cell in cells]):
                 rows = (row + [""] * len(header) for row in _rows(path, lines, number, separator))
                 texts = ([cell.strip() for cell in row[: len(header)]] for row in rows)
-                yield pd.DataFrame(filter(any, texts), columns=header, dtype=str)
+                # Tables that were joined repeat their header.
+                kept = (row for row in texts if any(row) and list(map(str.lower, row)) != header)
+                yield pd.DataFrame(kept, columns=header, dtype=str)
 
 
 def column(table: pd.DataFrame, name: str, path: Path) -> pd.Series:

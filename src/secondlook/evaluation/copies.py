@@ -18,7 +18,7 @@ FAINTEST = 1.5
 # Edges above this count for less: the strongest are often a frame that many images share.
 STRONG = 20
 
-_SIGNS = (np.ones(WAVES, np.float32), np.resize(np.float32([1, -1]), WAVES))
+_SIGNS = (np.ones(WAVES, np.float32), np.resize(np.array([1, -1], np.float32), WAVES))
 _MIRRORS = np.stack([np.outer(down, across) for down in _SIGNS for across in _SIGNS])
 
 

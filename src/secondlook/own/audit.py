@@ -16,8 +16,8 @@ from secondlook.evaluation.twins import joined
 from secondlook.own.catalogue import NO_HINTS, Catalogue, catalogue
 from secondlook.own.dataset import groups_by_class
 from secondlook.own.folders import TRAIN
+from secondlook.own.statements import Hints
 from secondlook.own.survey import Survey, survey
-from secondlook.own.tables import Hints
 
 FOLDS = 5
 

@@ -7,10 +7,11 @@ from secondlook.errors import InputError, listing
 from secondlook.evaluation.metrics import Estimate
 from secondlook.files import replacing
 from secondlook.own.catalogue import list_images
-from secondlook.own.tables import Hints
+from secondlook.own.statements import Hints
+from secondlook.own.tables import PREDICTIONS
 from secondlook.report import folder
 
-PREDICTIONS_HEADER = b"file,predicted,confidence\n"
+PREDICTIONS_HEADER = f"{','.join(PREDICTIONS)}\n".encode()
 
 
 def audit(arguments: Namespace) -> None:

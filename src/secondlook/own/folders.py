@@ -9,10 +9,11 @@ from secondlook.errors import InputError, listing
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
 _SIDE = re.compile(
-    r"(?:[^\W_]+[ _-])?(train|val|dev|test)(?:ing|id|idation)?"
+    r"(?:(.+?)[ _-])??(train|val|dev|test|eval)(?:[ _-]?val)?(?:ing|id|idation|uation)?"
     r"(?:[ _-]?(?:set|data|images|imgs|labels|\d+))?"
 )
-_SIDES = {"train": TRAIN, "val": VALIDATION, "dev": VALIDATION, "test": TEST}
+_SIDES = {"train": TRAIN, "val": VALIDATION, "dev": VALIDATION, "test": TEST, "eval": TEST}
+_STORAGE = re.compile(r".*(part|batch|shard|folder|images|imgs|photos)[ _-]?\d+")
 
 Folders = tuple[str, ...]
 
@@ -20,7 +21,7 @@ Folders = tuple[str, ...]
 def side_named(name: str) -> str:
     """`Training`, `train_images` and `seg_train` all give `train`. Other names give nothing."""
     match = _SIDE.fullmatch(name.lower())
-    return _SIDES[match[1]] if match else ""
+    return _SIDES[match[2]] if match else ""
 
 
 def take_sides(parents: Sequence[Folders]) -> tuple[list[str], list[Folders]]:
@@ -31,9 +32,24 @@ def take_sides(parents: Sequence[Folders]) -> tuple[list[str], list[Folders]]:
     for level in range(min(map(len, parents))):
         named = {name: side_named(name) for name in {folders[level] for folders in parents}}
         if all(named.values()) and len(set(named.values())) > 1:
-            _, rest = take_sides([folders[:level] + folders[level + 1 :] for folders in parents])
+            left = _classes_in(named)
+            _, rest = take_sides([f[:level] + left[f[level]] + f[level + 1 :] for f in parents])
             return [named[folders[level]] for folders in parents], rest
     return [""] * len(parents), list(parents)
+
+
+def _classes_in(sides: dict[str, str]) -> dict[str, Folders]:
+    """`cats_train` beside `dogs_train` names a class as well. `seg_train` alone does not."""
+    starts = {name: match[1] for name in sides if (match := _SIDE.fullmatch(name.lower()))}
+    several = len({(sides[name], starts[name]) for name in sides}) > len(set(sides.values()))
+    return {name: (start,) if several and start else () for name, start in starts.items()}
+
+
+def may_be_classes(parents: Sequence[Folders]) -> bool:
+    """Whether the images are in different folders, and not just in `part1`, `part2` and so on."""
+    shared = shared_depth(parents)
+    names = {folders[shared].lower() for folders in parents if len(folders) > shared}
+    return len(names) > 1 and not all(map(_STORAGE.fullmatch, names))
 
 
 def classes_from(parents: Sequence[Folders]) -> list[str]:

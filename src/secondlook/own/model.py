@@ -13,7 +13,8 @@ from pydantic import BaseModel, Field, PositiveFloat, ValidationError
 from scipy.special import softmax
 
 from secondlook import cache, studies
-from secondlook.data.images import for_each_image, read_image, read_images
+from secondlook.data.decoding import read_image
+from secondlook.data.images import for_each_image, read_images
 from secondlook.errors import InputError
 from secondlook.own.recipe import Features, Weights
 from secondlook.progress import progress

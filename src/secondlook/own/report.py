@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from secondlook.data.images import for_each_image, read_image
+from secondlook.data.decoding import read_image
+from secondlook.data.images import for_each_image
 from secondlook.own.audit import Audit
 from secondlook.report import folder
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from secondlook.data.images import for_each_image, read_image, size_of, to_grey
+from secondlook.data.decoding import read_image
+from secondlook.data.images import for_each_image, size_of, to_grey
 from secondlook.evaluation import copies
 from secondlook.evaluation.twins import joined
 

@@ -9,6 +9,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from secondlook import studies
+from secondlook.errors import listing
 from secondlook.evaluation.splits import hold_out, shuffled_group_folds
 from secondlook.evaluation.trials import accuracy
 from secondlook.own.catalogue import NO_HINTS, catalogue
@@ -23,7 +24,7 @@ from secondlook.own.dataset import (
 from secondlook.own.folders import TEST
 from secondlook.own.model import Description, FrozenNetwork, Model, Preprocessing, decided
 from secondlook.own.recipe import Features, Weights
-from secondlook.own.tables import Hints
+from secondlook.own.statements import Hints
 from secondlook.progress import progress
 from secondlook.report import folder
 from secondlook.training.backbones import Backbone
@@ -58,6 +59,11 @@ def train(
     labels, classes = data.labels, data.classes
     known, held_out = (np.flatnonzero((found.sides == TEST) == side) for side in (False, True))
     require_splittable(found.take(known), groups[known], FEWEST_GROUPS, "training ")
+    if len(leaked := held_out[np.isin(groups[held_out], groups[known])]):
+        notes.append(
+            f"{len(leaked):,} of your {len(held_out):,} test images have a twin or a patient in "
+            f"training, and are not scored: {listing(data.files[leaked], 5)}."
+        )
     count = min(FOLDS, groups_by_class(labels[known], groups[known], len(classes)).min())
     splits = [
         Split(*hold_out(known[rest], labels, groups, seed), known[test])

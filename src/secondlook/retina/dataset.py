@@ -1,6 +1,7 @@
 """APTOS 2019's training set: 3,662 photographs of the retina, each with a grade from 0 to 4."""
 
 import hashlib
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from secondlook.data.sources import KaggleSource, locate
 from secondlook.errors import InputError, UnavailableError, listing
 from secondlook.own.catalogue import catalogue
 from secondlook.own.dataset import MOST_IN_MEMORY, read_own
-from secondlook.own.tables import names_a_group
+from secondlook.own.tables import GROUP, LABEL, named_as, tables_among
 from secondlook.retina.grades import FEWEST_OF_A_GRADE, GRADES, scaled_counts
 from secondlook.retina.standin import stand_in
 
@@ -75,12 +76,25 @@ def subset(grades: np.ndarray, count: int) -> np.ndarray:
 
 
 def _is_laid_out_as_aptos(folder: Path) -> bool:
-    """With grades in the competition's columns. A column of patients needs the general reader."""
-    for path in _named_train(folder):
+    """Five grades in the competition's columns. Patients or more labels need the general reader."""
+
+    def says_more(cells: list[str], kinds: tuple[re.Pattern[str], ...] = (LABEL, GROUP)) -> bool:
+        return len(cells) > 1 and any(named_as(kind, cell) for cell in cells for kind in kinds)
+
+    named = _named_train(folder)
+    others = (path for path in tables_among(find_files(folder)) if path not in named)
+    if any(len(table) for path in others for table in readings(path, says_more)):
+        return False
+    for path in named:
         for table in readings(path, set(COLUMNS).issubset):
-            numbers = column(table, "diagnosis", path).str.match(r"\d|$").all()
-            return bool(numbers) and not any(map(names_a_group, table.columns))
+            counts = _as_numbers(column(table, "diagnosis", path)).value_counts()
+            common = set(counts.index[counts >= FEWEST_OF_A_GRADE])
+            return common == set(range(len(GRADES))) and not says_more(list(table), (GROUP,))
     return False
+
+
+def _as_numbers(grades: pd.Series) -> pd.Series:
+    return pd.to_numeric(grades.str.replace(",", "."), errors="coerce")
 
 
 def _named_train(folder: Path) -> list[Path]:
@@ -98,7 +112,7 @@ def _read_grades(path: Path) -> pd.Series:
     table = read_columns(path, COLUMNS)
     not_the_id = rf"^.*[/\\]|\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})$"
     table["id"] = table["id_code"].str.lower().str.replace(not_the_id, "", regex=True)
-    table["grade"] = pd.to_numeric(table["diagnosis"].str.replace(",", "."), errors="coerce")
+    table["grade"] = _as_numbers(table["diagnosis"])
     if len(bad := table[~table["grade"].isin(range(len(GRADES))) | (table["id"] == "")]):
         rows = listing(f"'{row.id_code}' has '{row.diagnosis}'" for row in bad.itertuples())
         raise InputError(f"Each row of {path} needs an id and a grade from 0 to 4: {rows}.")
