@@ -13,6 +13,12 @@ bibtex_bibfiles:
 html:
   home_page_in_navbar: true
 
+# Set the address, such as https://github.com/OWNER/NAME, to get buttons for Colab and Binder.
+repository:
+  url: ""
+  branch: main
+  path_to_book: notebooks
+
 launch_buttons:
   binderhub_url: ""
 

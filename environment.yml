@@ -26,6 +26,7 @@ dependencies:
   - jupyterlab=4.6.4
   - pytest=9.1.1
   - pytest-xdist
+  - hatchling
   - pip
   - pip:
       - kagglehub==1.0.4

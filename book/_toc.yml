@@ -1,6 +1,11 @@
 format: jb-book
 root: index
 parts:
+  - caption: In brief
+    chapters:
+      - file: findings
+      - file: evaluation
+      - file: contents
   - caption: Papers
     chapters:
       - file: batik
@@ -10,14 +15,19 @@ parts:
   - caption: Your turn
     chapters:
       - file: own
+      - file: labs
+        sections:
+          - glob: labs/*
   - caption: Manual
     chapters:
       - file: install
       - file: rerun
+      - file: parameters
       - file: data
       - file: images
       - file: audit
-      - file: evaluation
       - file: speed
+      - file: publish
       - file: develop
+      - file: fifth-paper
       - file: references

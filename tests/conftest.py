@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -6,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from hatchling.builders.wheel import WheelBuilder
 from PIL import Image
 from safetensors.torch import save_file
 
 from secondlook.batik.standin import stand_in
-from secondlook.cli import main
+from secondlook.files import PROJECT
 
 REAL_DATA = os.environ.get("SECONDLOOK_DATA")
 
@@ -49,9 +53,13 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """The book, with no data and no network."""
-    out = tmp_path_factory.mktemp("book")
-    main(["book", "--profile", "smoke", "--out", str(out)])
+    """The book, built by the wheel outside the checkout, with no data and no network."""
+    away, out = tmp_path_factory.mktemp("wheel"), tmp_path_factory.mktemp("book")
+    shutil.unpack_archive(next(WheelBuilder(str(PROJECT)).build(directory=str(away))), away, "zip")
+    command = [sys.executable, "-c", "from secondlook.cli import main; main()", "book"]
+    options = ["--profile", "smoke", "--out", out, "--repository", "https://github.com/OWNER/NAME"]
+    environment = os.environ | {"PYTHONPATH": str(away)}
+    subprocess.run([*command, *options], cwd=away, env=environment, check=True)
     return out
 
 

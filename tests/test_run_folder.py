@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from secondlook.batik.settings import Settings
-from secondlook.book import build_book
+from secondlook.book.build import build_book
 from secondlook.errors import InputError
 from secondlook.files import RESULTS
 from secondlook.report import folder, page

@@ -23,9 +23,36 @@ def run(arguments: Namespace) -> None:
 
 
 def book(arguments: Namespace) -> None:
-    from secondlook.book import build_book
+    from secondlook.book.build import build_book
 
-    print(f"The book is ready: {build_book(arguments.profile, arguments.out).resolve().as_uri()}")
+    front_page = build_book(arguments.profile, arguments.out, arguments.repository)
+    print(f"The book is ready: {front_page.resolve().as_uri()}")
+
+
+def publish(arguments: Namespace) -> None:
+    from secondlook.book.publish import BRANCH, publish
+
+    changed = publish(arguments.out, arguments.remote, arguments.allow_stand_ins)
+    print(f"The book is {'now' if changed else 'already'} on the branch {BRANCH}.")
+
+
+def labs(arguments: Namespace) -> None:
+    from secondlook.labs.student import SOLUTIONS, write_labs
+    from secondlook.launching import book_config
+
+    paths = write_labs(arguments.out, book_config(arguments.repository)["repository"]["url"])
+    print(f"{len(paths)} labs for students are in {arguments.out}.")
+    print(f"The solutions, with the instructor's notes, are in {SOLUTIONS}.")
+
+
+def mark(arguments: Namespace) -> None:
+    from secondlook.labs.marking import COLUMNS, mark
+    from secondlook.report.folder import replacing_csv, to_csv
+
+    with replacing_csv(arguments.out, COLUMNS, "marks") as draft:
+        table = mark(arguments.folder, arguments.timeout, ignoring=arguments.out)
+        draft.write_bytes(to_csv(table))
+    print(f"Marked {table['marks'].count()} of {len(table)} files. See {arguments.out}.")
 
 
 def data(arguments: Namespace) -> None:
@@ -53,6 +80,36 @@ def seed(text: str) -> int:
     if not 0 <= int(text) < 2**31:
         raise ValueError(text)
     return int(text)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < float("inf"):
+        raise ValueError(text)
+    return float(text)
+
+
+def add_commands_for_teaching(add_parser: Callable[..., ArgumentParser], profiles: str) -> None:
+    def command(action: Callable[[Namespace], None], out: str, help: str) -> ArgumentParser:
+        parser = add_parser(action.__name__, help=help, description=help)
+        parser.set_defaults(action=action)
+        parser.add_argument("--out", type=Path, default=out, metavar="PATH", help=f"default: {out}")
+        return parser
+
+    building = command(book, "_build", "execute every chapter, and build the book in --out")
+    building.add_argument("--profile", default="quick", help=profiles)
+    publishing = command(publish, "_build", "push the book built in --out to the gh-pages branch")
+    publishing.add_argument("--remote", default="origin", help="a name or an address (origin)")
+    publishing.add_argument(
+        "--allow-stand-ins", action="store_true", help="publish them too, under their banners"
+    )
+    handing_out = command(labs, "labs", "write the students' copies of the labs to --out")
+    for parser in (building, handing_out):
+        parser.add_argument("--repository", metavar="URL", help="on GitHub, for Colab and Binder")
+    marking = command(mark, "marks.csv", "run students' notebooks, and write their marks to --out")
+    marking.add_argument("folder", type=Path, help="the submissions, at any depth")
+    marking.add_argument(
+        "--timeout", type=seconds, default=300, metavar="SECONDS", help="for each one (300)"
+    )
 
 
 def add_commands_for_own_images(add_parser: Callable[..., ArgumentParser]) -> None:
@@ -116,13 +173,7 @@ def make_parser() -> ArgumentParser:
         help="a notebook parameter; `papermill --help-notebook notebooks/STUDY.ipynb` lists them",
     )
 
-    command = commands.add_parser("book", help="execute every study and build the book")
-    command.set_defaults(action=book)
-    command.add_argument("--profile", default="quick", help=profiles)
-    command.add_argument(
-        "--out", type=Path, default="_build", metavar="DIR", help="for html/ and runs/ (_build)"
-    )
-
+    add_commands_for_teaching(commands.add_parser, profiles)
     add_commands_for_own_images(commands.add_parser)
 
     command = commands.add_parser("data", help="download data and weights, and say where they are")

@@ -9,7 +9,9 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-PROJECT = Path(__file__).resolve().parents[2]
+_PACKAGE = Path(__file__).resolve().parent
+# The notebooks, pages and results. A wheel carries them inside the package.
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
 RESULTS = PROJECT / "results"
 
 

@@ -10,6 +10,7 @@ from secondlook.files import PROJECT
 
 if TYPE_CHECKING:
     from secondlook.own.recipe import Recipe
+    from secondlook.report.headlines import Headline
 
 NOTEBOOKS = PROJECT / "notebooks"
 
@@ -20,10 +21,20 @@ def names(having: str = "settings") -> list[str]:
 
 
 def part(study: str, module: str) -> ModuleType:
-    """A module that every study has: `settings` or `downloads`."""
+    """A module that every study has: `settings`, `downloads` or `headline`."""
     if study not in names():
         raise InputError(f"There is no study '{study}'. Did you mean '{nearest(study, names())}'?")
     return import_module(f"secondlook.{study}.{module}")
+
+
+def headlines() -> list["Headline"]:
+    """Every study's main numbers, from its reference run."""
+    from secondlook.report.reference import open_reference
+
+    runs = {study: open_reference(study) for study in names()}
+    return [
+        row for name, run in runs.items() if run for row in part(name, "headline").headlines(run)
+    ]
 
 
 def recipe(study: str) -> "Recipe":

@@ -6,8 +6,10 @@ from matplotlib.figure import Figure
 from secondlook.brain import published
 from secondlook.report.plots import (
     BLUE,
+    DASHES,
     GREEN,
     INK,
+    MARKERS,
     ORANGE,
     RED,
     draw_confusion,
@@ -50,7 +52,7 @@ def precision_recall(runs: Runs) -> Figure:
         parts = list(table.groupby("model", sort=False))
         for axis, (model, part) in zip(axes[row * columns :], parts, strict=False):
             for number, (name, curve) in enumerate(part.groupby("class", sort=False)):
-                dashes = ("-", "--", "-.", ":")[number % 4]
+                dashes = DASHES[number % 4]
                 axis.plot(curve["recall"], curve["precision"], dashes, label=name)
             axis.set_title(str(model), fontsize=8.5)
         axes[row * columns].set(ylabel=f"{run}\nprecision (%)", ylim=(0, 103))
@@ -101,7 +103,7 @@ def feature_spaces(runs: Runs) -> Figure:
         for axis, (variant, part) in zip(axes[row * columns :], parts, strict=False):
             for number, (name, points) in enumerate(part.groupby("label")):
                 axis.plot(
-                    points["x"], points["y"], "os^D"[number % 4], ms=2.5, alpha=0.7, label=name
+                    points["x"], points["y"], MARKERS[number % 4], ms=2.5, alpha=0.7, label=name
                 )
             axis.set(title=f"{run}: {variant}", xticks=[], yticks=[])
     return with_legend(figure, axes[0])

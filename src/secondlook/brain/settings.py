@@ -1,4 +1,4 @@
-"""The brain notebook's parameters. The notebook's first cell explains each one."""
+"""The brain notebook's parameters. Its parameters cell explains each one."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self

@@ -1,12 +1,25 @@
 """Generated pictures of a head with a bright patch, for when the real images cannot be had."""
 
 import hashlib
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from secondlook.brain.dataset import CLASSES, SIZE, Scans
+from secondlook.brain.dataset import CLASSES, SIZE, SOURCE, Scans, read
 from secondlook.data.images import resize
+from secondlook.data.sources import locate
+from secondlook.errors import UnavailableError
+
+
+def load_or_stand_in(data_dir: Path | None, size: int, stand_ins: int) -> Scans:
+    """The real images if they can be had, and else this many `stand_ins`."""
+    try:
+        return read(locate(SOURCE, data_dir), size)
+    except UnavailableError as error:
+        if not stand_ins:
+            raise
+        return stand_in(stand_ins, size, why=str(error))
 
 
 def stand_in(count: int, size: int, why: str = "") -> Scans:

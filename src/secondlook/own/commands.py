@@ -5,13 +5,10 @@ from pathlib import Path
 
 from secondlook.errors import InputError, listing
 from secondlook.evaluation.metrics import Estimate
-from secondlook.files import replacing
 from secondlook.own.catalogue import list_images
 from secondlook.own.statements import Hints
 from secondlook.own.tables import PREDICTIONS
 from secondlook.report import folder
-
-PREDICTIONS_HEADER = f"{','.join(PREDICTIONS)}\n".encode()
 
 
 def audit(arguments: Namespace) -> None:
@@ -46,8 +43,6 @@ def predict(arguments: Namespace) -> None:
     from secondlook.own.model import Model
 
     out: Path = arguments.out
-    if out.is_dir() or (out.is_file() and not out.read_bytes().startswith(PREDICTIONS_HEADER)):
-        raise InputError(f"{out} exists and is not a file of predictions. Choose another --out.")
     if missing := [path for path in arguments.images if not path.exists()]:
         raise InputError(f"There is no such file or folder: {listing(missing)}.")
     paths = []
@@ -56,7 +51,7 @@ def predict(arguments: Namespace) -> None:
         paths += images
         if others:
             print(f"Not read, as not images: {listing(others)}.")
-    with replacing(out) as draft:
+    with folder.replacing_csv(out, PREDICTIONS, "predictions") as draft:
         table = Model.open(arguments.model).predict(paths, arguments.device)
         draft.write_bytes(folder.to_csv(table))
     print(f"The predictions for {len(table):,} images are in {out}.")

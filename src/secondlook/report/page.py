@@ -64,6 +64,11 @@ def show_figure(figure: Figure, caption: str, small_print: str = "") -> bytes:
     return png.getvalue()
 
 
+def not_run(label: str) -> None:
+    """In the place of a numbered table or figure, such as "Figure 9"."""
+    display(HTML(_caption(f"{label}. Not run: no weights.", "")))
+
+
 def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.0f} seconds"

@@ -15,6 +15,7 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY = PALETTE = (
     *("#D55E00", "#CC79A7", "#56B4E9"),
 )
 INK = "#333333"
+DASHES, MARKERS = ("-", "--", "-.", ":"), "os^D"
 # Each protocol's colour, marker, and shift from the middle of its row.
 PROTOCOL_STYLES = {"as_published": (ORANGE, "s", -0.12), "sound": (BLUE, "o", 0.12)}
 

@@ -1,4 +1,4 @@
-"""The retina notebook's parameters. The notebook's first cell explains each one."""
+"""The retina notebook's parameters. Its parameters cell explains each one."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from secondlook.report.plots import WIDTH, panels, with_legend
+from secondlook.report.plots import DASHES, MARKERS, WIDTH, panels, with_legend
 from secondlook.report.tables import Runs
 
-DASHES = ("-", "--", "-.", ":")
 FORMATS = {"ssim": ("SSIM", "{:z.3f}"), "mse": ("MSE", "{:z.5f}"), "psnr": ("PSNR", "{:z.1f}")}
 
 
@@ -31,7 +30,7 @@ def lines(runs: Runs, x: str, y: str, by: str, labels: tuple[str, str], log: str
     figure, axes = panels(1, len(runs), 2.9, sharey=True)
     for axis, (run, table) in zip(axes, runs.items(), strict=True):
         for number, (name, part) in enumerate(table.groupby(by, sort=False)):
-            marker = "os^D"[number % 4] if len(part) < 8 else ""
+            marker = MARKERS[number % 4] if len(part) < 8 else ""
             axis.plot(part[x], part[y], marker + DASHES[number % 4], label=name)
         scales = {f"{name}scale": "log" if name in log else "linear" for name in "xy"}
         axis.set(title=run, xlabel=labels[0], **scales)

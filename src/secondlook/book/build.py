@@ -1,0 +1,78 @@
+"""Execute every chapter and build the book's HTML."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+import yaml
+
+from secondlook import studies
+from secondlook.book import listings
+from secondlook.book.pages import as_lab_page, as_page
+from secondlook.book.publish import MARKER
+from secondlook.errors import InputError
+from secondlook.files import PROJECT, RESULTS, replacing
+from secondlook.labs.student import student_notebooks
+from secondlook.launching import book_config, with_address
+from secondlook.report.folder import RunFolder
+from secondlook.runner import execute, run_study
+
+
+def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
+    """Returns the front page. The previous book stays until the new one is complete."""
+    site, config = out / "html", book_config(repository)
+    address = config["repository"]["url"]
+    if site.exists() and not (site / MARKER).exists():
+        raise InputError(f"{site} is not our book, so it is left alone. Choose another --out.")
+    chapters = {name: as_page(own) for name, own in _executed(profile, out / "runs").items()}
+    labs = student_notebooks(address)
+    print("Building the pages", flush=True)
+    with TemporaryDirectory() as scratch:
+        pages = Path(shutil.copytree(PROJECT / "book", Path(scratch, "book")))
+        shutil.copytree(RESULTS, pages / "results")
+        for name, chapter in chapters.items():
+            nbformat.write(with_address(chapter, address), pages / f"{name}.ipynb")
+        (pages / "labs").mkdir()
+        for name, lab in labs.items():
+            nbformat.write(as_lab_page(lab, name, address), pages / "labs" / name)
+        _append(pages / "contents.md", listings.tables_and_figures(chapters))
+        _append(pages / "parameters.md", listings.parameters())
+        (pages / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
+        html = _jupyter_book(pages, Path(scratch))
+        for name, lab in labs.items():
+            nbformat.write(lab, html / "labs" / name)
+        records = {name: RunFolder.open(out / "runs" / name).record for name in studies.names()}
+        origins = {name: record["data"]["origin"] for name, record in records.items()}
+        (html / MARKER).write_text(json.dumps(origins))
+        with replacing(site) as draft:
+            shutil.move(html, draft)
+    return site / "index.html"
+
+
+def _executed(profile: str, runs: Path) -> dict[str, nbformat.NotebookNode]:
+    notebooks = {}
+    for study in studies.names():
+        print(f"Running {study} ({profile})", flush=True)
+        executed = run_study(study, {"profile": profile, "out_dir": runs / study})
+        notebooks[study] = nbformat.read(executed, as_version=4)
+    for name, parameters in {"own": {"out_dir": str(runs / "own")}, "findings": {}}.items():
+        print(f"Running {name}", flush=True)
+        notebooks[name] = execute(studies.NOTEBOOKS / f"{name}.ipynb", parameters)
+    return notebooks
+
+
+def _append(page: Path, markdown: str) -> None:
+    page.write_text(f"{page.read_text('utf-8')}\n{markdown}", "utf-8")
+
+
+def _jupyter_book(pages: Path, output: Path) -> Path:
+    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
+    options = [pages, "--path-output", output, "-W", "--keep-going"]
+    built = subprocess.run([*command, *map(str, options)], capture_output=True, text=True)
+    if built.returncode:
+        raise InputError(f"jupyter-book failed:\n{built.stderr[-4000:]}")
+    return output / "_build" / "html"

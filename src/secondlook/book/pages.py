@@ -1,0 +1,80 @@
+"""Notebooks, made ready to be pages."""
+
+import re
+from copy import deepcopy
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+
+from secondlook.book.publish import BRANCH
+from secondlook.launching import colab_link
+
+NUMBERED = re.compile(r'<p class="result-caption"><b>((?:Table|Figure) \d+)\.</b> (.*?) ?<small>')
+
+
+def as_page(notebook: NotebookNode) -> NotebookNode:
+    """An executed notebook with no trace of the machine's folders, and with its anchors."""
+    notebook.metadata.pop("papermill", None)
+    notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
+    notebook.cells = [part for cell in notebook.cells for part in _one_picture_each(cell)]
+    anchored = set()
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        outputs: list[NotebookNode] = []
+        for output in (output for output in cell.outputs if output.get("name") != "stderr"):
+            if (caption := _numbered(output)) and caption[1] not in anchored:
+                anchored.add(caption[1])
+                mark = {"text/html": f'<span id="{anchor(caption[1])}"></span>'}
+                # A picture is the output before its caption.
+                below_picture = bool(outputs) and _alt_text(outputs[-1]) is not None
+                is_alone = caption.start() == 0
+                place = len(outputs) - (below_picture and is_alone)
+                outputs.insert(place, new_output("display_data", mark))
+            outputs.append(output)
+        cell.outputs = outputs
+    return notebook
+
+
+def captions(notebook: NotebookNode) -> dict[str, str]:
+    """The first caption, as HTML, of each numbered table and figure."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return {match[1]: match[2] for match in reversed(list(filter(None, map(_numbered, outputs))))}
+
+
+def anchor(label: str) -> str:
+    return label.lower().replace(" ", "-")
+
+
+def as_lab_page(lab: NotebookNode, name: str, address: str) -> NotebookNode:
+    """With links to the student's copy. The theme's own buttons would open the solution."""
+    page = deepcopy(lab)
+    del page.metadata["kernelspec"]  # the theme gives no buttons to a page without one
+    links = f'<a href="{name}" download>Download this lab</a>'
+    if address:
+        colab = colab_link(address, BRANCH, f"labs/{name}")
+        links += f', or <a href="{colab}">open it in Colab</a>'
+    title = next(n for n, cell in enumerate(page.cells) if cell.cell_type == "markdown")
+    page.cells.insert(title + 1, new_markdown_cell(f"<p>{links}.</p>"))
+    return page
+
+
+def _numbered(output: NotebookNode) -> re.Match[str] | None:
+    return NUMBERED.search(output.get("data", {}).get("text/html", ""))
+
+
+def _alt_text(output: NotebookNode) -> str | None:
+    pictures = (own for own in output.get("metadata", {}).values() if isinstance(own, dict))
+    return next((picture["alt"] for picture in pictures if "alt" in picture), None)
+
+
+def _one_picture_each(cell: NotebookNode) -> list[NotebookNode]:
+    """MyST-NB looks for a picture's alt text on the cell, not on the output."""
+    if cell.cell_type != "code":
+        return [cell]
+    outputs, cell.outputs, parts = cell.outputs, [], [cell]
+    for output in outputs:
+        if text := _alt_text(output):
+            if "image" in parts[-1].metadata.get("mystnb", {}):
+                parts.append(new_code_cell(metadata={"tags": ["remove-input"]}))
+            parts[-1].metadata.setdefault("mystnb", {})["image"] = {"alt": text}
+        parts[-1].outputs.append(output)
+    return parts

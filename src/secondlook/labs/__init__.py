@@ -1,0 +1,1 @@
+"""The teaching labs: their self-checks, the students' copies, and marking."""

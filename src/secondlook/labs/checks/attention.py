@@ -1,0 +1,92 @@
+"""Lab 3: attention and angular losses."""
+
+import math
+
+import torch
+from torch import tensor
+
+from secondlook.labs.checking import Answer, expect, require
+
+CENTRES = tensor([[2.0, 0], [0, 5], [-1, 0]])
+
+
+def attention_weights(answer: Answer) -> None:
+    patches = tensor([[[0.0, 1], [math.log(3), 1]], [[5, 0], [5, 0]]])
+    slips = {
+        "These are raw scores. They should be positive and add up to 1.": [[0, 1.0986], [5, 5]],
+        "The softmax runs over images. It should run over each image's patches.": [
+            [0.0067, 0.0198],
+            [0.9933, 0.9802],
+        ],
+    }
+    hint = "Scores of 0 and ln 3 should give the weights 1/4 and 3/4."
+    expect(answer(patches, tensor([1.0, 0])), [[0.25, 0.75], [0.5, 0.5]], hint, slips)
+    hint = "Large scores overflow. PyTorch's softmax is safe against that."
+    expect(answer(patches, tensor([900.0, 0])), [[0, 1], [0.5, 0.5]], hint)
+    _require_gradient(answer(patches, tensor([1.0, 0], requires_grad=True)))
+
+
+def pool(answer: Answer) -> None:
+    patches, weights = tensor([[[4.0, 0, 8], [0, 4, 8]]]), tensor([[0.25, 0.75]])
+    slips = {"The weights add up to 1 already, so sum, and do not average.": [[0.5, 1.5, 4]]}
+    hint = "Take a quarter of the first patch and three quarters of the second."
+    expect(answer(patches, weights), [[1, 3, 8]], hint, slips)
+    _require_gradient(answer(patches, weights.requires_grad_()))
+
+
+def cosines(answer: Answer) -> None:
+    features = tensor([[3.0, 4], [0, -2]])
+    slips = {
+        "These are dot products. Both lengths must go.": [[6, 20, -3], [0, -10, 0]],
+        "The features have length 1, but the centres do not.": [[1.2, 4, -0.6], [0, -5, 0]],
+        "The centres have length 1, but the features do not.": [[3, 4, -3], [0, -2, 0]],
+    }
+    hint = "The cosine between (3, 4) and (2, 0) is 0.6."
+    expect(answer(features, CENTRES), [[0.6, 0.8, -0.6], [0, -1, 0]], hint, slips)
+    _require_gradient(answer(features.requires_grad_(), CENTRES))
+
+
+def margin_loss(answer: Answer) -> None:
+    given, labels = tensor([[0.5, 0.5], [0.0, 1.0]], requires_grad=True), tensor([0, 1])
+    slips = {"The scale is not used.": 0.5032, "Average over the images; do not sum.": 0.8201}
+    hint = "With no margin, this is the cross-entropy of the scaled cosines."
+    expect(answer(given.clone(), labels, 2, 0), 0.41, hint, slips)
+    slips = {
+        "The margin has no effect. Only the right class's cosine is lowered.": 0.41,
+        "The margin makes the task easier. It should be taken off.": 0.1809,
+        "Take the margin off before scaling.": 0.5877,
+    }
+    loss = answer(copy := given.clone(), labels, 2, 0.5)
+    expect(loss, 0.8133, "It is wrong for a margin of 0.5 and a scale of 2.", slips)
+    expect(copy, given, "It changed the cosines that it was given.")
+    _require_gradient(loss)
+
+
+def centre_loss(answer: Answer) -> None:
+    features, labels = tensor([[2.0, 2], [3, 1]], requires_grad=True), tensor([0, 1])
+    slips = {
+        "The half is missing, or you sum over the images.": 14.5,
+        "Square the distances.": 1.75,
+        "Sum over the dimensions, and average only over the images.": 3.625,
+    }
+    loss = answer(features, labels, CENTRES)
+    expect(loss, 7.25, "Two images are 2 and 5 away from their centres.", slips)
+    _require_gradient(loss)
+
+
+def highest_probability(answer: Answer) -> None:
+    expect(answer(4, 0), 0.25, "At a scale of 0, all classes are equally likely.")
+    slips = {
+        "The others' cosine is −1 / (K − 1), not 0.": 0.787,
+        "Only with 2 classes can every other be opposite.": 0.9647,
+    }
+    expect(answer(3, 2), 0.9094, "Three classes lie 120° apart. Try a scale of 2.", slips)
+    expect(answer(5, 1), 0.466, "It is wrong for five classes and a scale of 1.")
+
+
+def _require_gradient(result: torch.Tensor) -> None:
+    hint = "The numbers are right, but no gradient flows. Use PyTorch's operations throughout."
+    require(getattr(result, "requires_grad", False), hint)
+
+
+EXERCISES = (attention_weights, pool, cosines, margin_loss, centre_loss, highest_probability)

@@ -1,0 +1,49 @@
+"""The students' copies of the labs, made from the solutions."""
+
+import re
+from pathlib import Path
+
+import nbformat
+
+from secondlook.errors import InputError, listing
+from secondlook.files import replacing
+from secondlook.launching import with_address
+from secondlook.studies import NOTEBOOKS
+
+SOLUTIONS = NOTEBOOKS / "labs"
+_SOLUTION = re.compile(
+    r"^( *)# BEGIN SOLUTION\n(?:(?!BEGIN SOLUTION).)*?# END SOLUTION$", re.M | re.S
+)
+_MARK = re.compile(r"(begin|end)\W*solution", re.IGNORECASE)
+
+
+def for_students(path: Path) -> nbformat.NotebookNode:
+    """Without the cells tagged `solution`, the marked code, or any output."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells = [c for c in notebook.cells if "solution" not in c.metadata.get("tags", [])]
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            stub = r"\1raise NotImplementedError  # your code goes here"
+            cell.update(source=_SOLUTION.sub(stub, cell.source), outputs=[], execution_count=None)
+        if _MARK.search(cell.source):
+            raise InputError(f"{path} has a solution's mark that is misspelt or lacks its partner.")
+    return notebook
+
+
+def student_notebooks(address: str) -> dict[str, nbformat.NotebookNode]:
+    paths = sorted(SOLUTIONS.glob("*.ipynb"))
+    return {path.name: with_address(for_students(path), address) for path in paths}
+
+
+def write_labs(out: Path, address: str) -> list[Path]:
+    """A file that is there already may hold someone's work, so it is never replaced."""
+    labs = {out / name: nbformat.writes(lab) for name, lab in student_notebooks(address).items()}
+    if changed := [p for p, text in labs.items() if p.exists() and p.read_bytes() != text.encode()]:
+        raise InputError(
+            f"{listing(changed)} may hold someone's work, so nothing was written. "
+            "Choose another --out."
+        )
+    for path, text in labs.items():
+        with replacing(path) as draft:
+            draft.write_bytes(text.encode())
+    return list(labs)
