@@ -17,10 +17,6 @@ html:
 repository:
   url: ""
   branch: main
-  path_to_book: notebooks
-
-launch_buttons:
-  binderhub_url: ""
 
 sphinx:
   config:
@@ -35,6 +31,7 @@ sphinx:
       - sphinxcontrib.bibtex
       - sphinx-mathjax-offline
     html_title: Second Look
+    myst_enable_extensions: [colon_fence, deflist, dollarmath, linkify]
     myst_heading_anchors: 3
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code

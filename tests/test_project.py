@@ -36,37 +36,10 @@ def test_the_reference_is_a_whole_full_run_without_pictures(study):
     assert all(name.endswith(".csv") for name in reference.record["files"])
 
 
-def assert_the_readme_quotes(rows):
+def test_the_readme_repeats_the_headlines():
     readme = (PROJECT / "README.md").read_text("utf-8")
-    for start, measured in rows.items():
-        line = next(line for line in readme.splitlines() if line.startswith(f"| {start}"))
-        assert line.endswith(" | ".join(f"{value:.1f}%" for value in measured) + " |")
-
-
-def test_the_readme_quotes_the_batik_run():
-    reference = open_reference("batik")
-    table_2 = reference.table("table-2").query("reading == 'code histogram, 15x15/10'")
-    photos = reference.table("photographs").query("condition == 'photographs'")
-    rows = {
-        "No augmentation": table_2.query("augmentation == 'none'"),
-        "Flipped copies": table_2.query("augmentation == 'flip'"),
-        "Sample pairing": table_2.query("augmentation == 'sample_pairing'"),
-        "Random labels": reference.table("controls").head(2),
-        "Simulated photographs, the paper's": photos.head(1),
-        "Simulated photographs, our": photos.query("method == 'best'"),
-    }
-    assert_the_readme_quotes({start: part["accuracy"] for start, part in rows.items()})
-
-
-def test_the_readme_quotes_the_retina_run():
-    reference = open_reference("retina")
-    tuned = reference.table("protocols").query("training == 'fine-tuned' and measure == 'accuracy'")
-    sound = reference.table("clinical").query("measure == 'accuracy'")
-    rows = {
-        "No enhancement": tuned.query("scenario == 'no enhancement'"),
-        "CLAHE alone": tuned.query("scenario == 'CLAHE'"),
-        "CLAHE and Real-ESRGAN": tuned.query("scenario == 'CLAHE and Real-ESRGAN'"),
-        "Outline and brightness": sound.query("method == 'no retina'"),
-        "Our grader": sound.query("method == 'best'"),
-    }
-    assert_the_readme_quotes({start: part["value"] for start, part in rows.items()})
+    table = readme.partition("| Headline |")[2].partition("\n\n")[0].splitlines()[2:]
+    assert table == [
+        f"| {row.title} ({row.unit}) | {' | '.join(f'{e.value:.1f}' for e in row.estimates)} |"
+        for row in studies.headlines()
+    ]

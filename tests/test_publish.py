@@ -67,7 +67,7 @@ def test_another_site_is_left_alone(remote):
 
 
 def test_stand_ins_are_not_published_as_real(remote, built):
-    with pytest.raises(SystemExit, match=r"stand-ins.*batik, brain, retina, stego"):
+    with pytest.raises(SystemExit, match=r"stand-ins.*batik, retina, brain, stego"):
         main(["publish", "--out", str(built)])
     assert not git(remote, "branch")
     main(["publish", "--out", str(built), "--allow-stand-ins"])
@@ -81,7 +81,7 @@ def test_a_users_images_are_never_published(remote):
 
 
 def test_there_are_no_buttons_until_there_is_an_address():
-    assert not any(book_config()["launch_buttons"].values())
+    assert "launch_buttons" not in str(book_config())
     with pytest.raises(SystemExit, match="OWNER/NAME"):
         main(["labs", "--repository", 'https://github.com/a/b"; import os'])
 

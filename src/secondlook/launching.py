@@ -20,7 +20,17 @@ def book_config(repository: str | None = None) -> dict[str, Any]:
     if address:
         if not re.fullmatch(rf"{re.escape(GITHUB)}[\w.-]+/[\w.-]+", address):
             raise InputError(f"The repository must be {GITHUB}OWNER/NAME, not '{given}'.")
-        config["launch_buttons"] |= {"binderhub_url": "https://mybinder.org", "colab_url": COLAB}
+        config["sphinx"]["config"]["html_theme_options"] |= {
+            "repository_url": address,
+            "repository_branch": config["repository"]["branch"],
+            "path_to_docs": "notebooks",
+            "use_repository_button": True,
+            "launch_buttons": {
+                "binderhub_url": "https://mybinder.org",
+                "colab_url": COLAB,
+                "notebook_interface": "jupyterlab",
+            },
+        }
     return config
 
 

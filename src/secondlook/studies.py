@@ -16,8 +16,11 @@ NOTEBOOKS = PROJECT / "notebooks"
 
 
 def names(having: str = "settings") -> list[str]:
+    """In the book's order."""
     packages = (path.parent for path in Path(__file__).parent.glob("*/settings.py"))
-    return sorted(package.name for package in packages if (package / f"{having}.py").exists())
+    found = (package.name for package in packages if (package / f"{having}.py").exists())
+    contents = (PROJECT / "book" / "_toc.yml").read_text("utf-8")
+    return sorted(found, key=lambda name: contents.find(f"file: {name}\n"))
 
 
 def part(study: str, module: str) -> ModuleType:

@@ -30,14 +30,15 @@ def parameters() -> str:
     lines = []
     for study in studies.names():
         settings = studies.part(study, "settings").Settings
-        values = [settings.resolve({"profile": own}).model_dump(mode="json") for own in PROFILES]
-        lines += [f"\n## `{study}`\n", _row("Parameter", *PROFILES), _row(*5 * ["---"])]
+        values = {
+            own: settings.resolve({"profile": own}).model_dump(mode="json") for own in PROFILES
+        }
+        lines.append(f"\n## `{study}`\n")
         for name, about in papermill.inspect_notebook(studies.NOTEBOOKS / f"{study}.ipynb").items():
             if name not in StudySettings.model_fields:
-                cells = [_shown(own[name]) for own in values]
-                if len(set(cells)) == 1 and len(cells[0]) > 20:
-                    cells[1:] = 3 * ["the same"]
-                lines.append(_row(f"`{name}`: {plain(about['help'])}", *cells))
+                meaning = about["help"][:1].upper() + about["help"][1:]
+                by_profile = _by_profile({own: _shown(values[own][name]) for own in PROFILES})
+                lines += [f"`{name}`", f": {plain(meaning)}.<br>{by_profile}\n"]
     return "\n".join(lines) + "\n"
 
 
@@ -46,11 +47,14 @@ def _title(chapter: NotebookNode) -> str:
     return re.split(r"[:\n]", first)[0].removeprefix("# ")
 
 
-def _row(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |"
+def _by_profile(values: Mapping[str, str]) -> str:
+    sharing = {value: [own for own in values if values[own] == value] for value in values.values()}
+    if len(sharing) == 1:
+        return f"Default: {value}." if (value := next(iter(sharing))) else ""
+    return "; ".join(f"*{', '.join(own)}*: {value}" for value, own in sharing.items()) + "."
 
 
 def _shown(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(_shown, value))
-    return "" if value is None else plain(f"{value:g}" if isinstance(value, float) else str(value))
+    return "" if value is None else f"`{value}`"
