@@ -7,6 +7,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics.pairwise import cosine_similarity
 
 from secondlook.cli import main
 from secondlook.errors import InputError
@@ -76,11 +77,12 @@ def test_untouched_copies_earn_nothing_and_a_solution_everything(tmp_path):
     shutil.copy(LABS[3], tmp_path / "solved.ipynb")
     table = marks(tmp_path)
     assert table["marks"].to_dict() == {path.name: "0" for path in LABS} | {"solved.ipynb": "6"}
-    assert set(table["note"]) == {""}
+    assert set(table["note"]) == {"", "unfinished"}
 
 
 def test_a_bad_submission_costs_only_its_own_marks(tmp_path):
     submit(tmp_path / "=fine.ipynb", "1 / 0", "input()", "open('litter', 'w')", PSNR)
+    submit(tmp_path / "magic.ipynb", f"%matplotlib inline\n{PSNR}")
     submit(tmp_path / "hangs.ipynb", PSNR, "while True: pass")
     submit(tmp_path / "late/crashes.IPYNB", "import os; os._exit(3)", PSNR)
     submit(tmp_path / "boasts.ipynb", PSNR, "psnr = lambda a, b: 20; print('✓ psnr is right.')")
@@ -88,7 +90,8 @@ def test_a_bad_submission_costs_only_its_own_marks(tmp_path):
     (tmp_path / "essay.pdf").touch()
     table = marks(tmp_path, "--timeout", "20")
     assert {file: (row.marks, row.note) for file, row in table.iterrows()} == {
-        "'=fine.ipynb": ("1", ""),
+        "'=fine.ipynb": ("1", "first error: ZeroDivisionError('division by zero')"),
+        "magic.ipynb": ("1", ""),
         "boasts.ipynb": ("0", ""),
         "cut.ipynb": ("", "not marked: the file is damaged"),
         "essay.pdf": ("", "not marked: not a notebook"),
@@ -104,7 +107,7 @@ def test_nobodys_work_is_replaced(tmp_path):
     (mine := tmp_path / LABS[0].name).write_text("my answers")
     with pytest.raises(SystemExit, match="someone's work"):
         main(command)
-    with pytest.raises(SystemExit, match="not a file of marks"):
+    with pytest.raises(SystemExit, match="left alone"):
         main(["mark", str(tmp_path), "--out", str(mine)])
     assert mine.read_text() == "my answers"
 
@@ -124,6 +127,12 @@ def test_a_misspelt_mark_stops_a_solution_from_leaking(tmp_path):
         ("clahe", "clip", lambda c, limit: np.minimum(c, limit * c.mean()), "Share it out"),
         ("attention", "cosines", lambda x, centres: x @ centres.T, "dot products"),
         ("codebook", "psnr", lambda a, b: -10 * np.log(((a - b) ** 2).mean()), "base 10"),
+        (
+            "leak",
+            "likeness",
+            lambda a, b: cosine_similarity(a.reshape(1, 4), b.reshape(3, 4)),
+            "mean",
+        ),
         ("codebook", "psnr", lambda a: a, "TypeError"),
     ],
 )

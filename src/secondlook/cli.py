@@ -46,11 +46,14 @@ def labs(arguments: Namespace) -> None:
 
 
 def mark(arguments: Namespace) -> None:
-    from secondlook.labs.marking import COLUMNS, mark
-    from secondlook.report.folder import replacing_csv, to_csv
+    from secondlook.files import replacing
+    from secondlook.labs.marking import mark
+    from secondlook.report.folder import to_csv
 
-    with replacing_csv(arguments.out, COLUMNS, "marks") as draft:
-        table = mark(arguments.folder, arguments.timeout, ignoring=arguments.out)
+    if arguments.out.exists():  # it may have been corrected by hand
+        raise InputError(f"{arguments.out} exists, and is left alone. Choose another --out.")
+    with replacing(arguments.out) as draft:
+        table = mark(arguments.folder, arguments.timeout)
         draft.write_bytes(to_csv(table))
     print(f"Marked {table['marks'].count()} of {len(table)} files. See {arguments.out}.")
 

@@ -45,8 +45,7 @@ def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
         html = _jupyter_book(pages, Path(scratch))
         for name, lab in labs.items():
             nbformat.write(lab, html / "labs" / name)
-        records = {name: RunFolder.open(out / "runs" / name).record for name in studies.names()}
-        origins = {name: record["data"]["origin"] for name, record in records.items()}
+        origins = {name: _origin(RunFolder.open(out / "runs" / name)) for name in studies.names()}
         (html / MARKER).write_text(json.dumps(origins))
         with replacing(site) as draft:
             shutil.move(html, draft)
@@ -63,6 +62,13 @@ def _executed(profile: str, runs: Path) -> dict[str, nbformat.NotebookNode]:
         print(f"Running {name}", flush=True)
         notebooks[name] = execute(studies.NOTEBOOKS / f"{name}.ipynb", parameters)
     return notebooks
+
+
+def _origin(run: RunFolder) -> str:
+    """Real images do not make a chapter real if its weights or filters were substitutes."""
+    origin, conditions = run.record["data"]["origin"], run.record["conditions"]
+    substitutes = any("SUBSTITUTE" in text for topic, text in conditions.items() if topic != "data")
+    return "stand-in" if substitutes and origin == "official" else origin
 
 
 def _append(page: Path, markdown: str) -> None:

@@ -57,8 +57,8 @@ def _check_data(site: Path, allow_stand_ins: bool) -> None:
     stand_ins = [study for study, origin in origins.items() if origin != "official"]
     if stand_ins and not allow_stand_ins:
         raise InputError(
-            f"These chapters ran on stand-ins, not the real images: {listing(stand_ins)}. Get the "
-            "data with `secondlook data` and build again, or publish them under their banners "
+            f"These chapters ran on stand-ins for images or weights: {listing(stand_ins)}. Get "
+            "those with `secondlook data` and build again, or publish them under their banners "
             "with --allow-stand-ins."
         )
 

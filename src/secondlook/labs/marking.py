@@ -23,14 +23,16 @@ from secondlook.progress import parallel_map
 
 COLUMNS = ["file", "lab", "marks", "out_of", "failed", "note"]
 LABS = [module.name for module in pkgutil.iter_modules(checks.__path__)]
+# A download would count against the time limit, and no check needs one.
+_SETTINGS = {"SECONDLOOK_OFFLINE": "1", "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"}
 _OPENS_A_LAB = re.compile(rf"""Lab\(["']({"|".join(LABS)})["']\)""")
 
 
-def mark(folder: Path, seconds: float, ignoring: Path) -> pd.DataFrame:
+def mark(folder: Path, seconds: float) -> pd.DataFrame:
     """A row for every file, at any depth, so that nobody is passed over unseen."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
-    paths = [path for path in find_files(folder) if path.resolve() != ignoring.resolve()]
+    paths = find_files(folder)
     if not any(path.suffix.lower() == ".ipynb" for path in paths):
         raise InputError(f"There are no notebooks in {folder}.")
     rows = parallel_map(lambda path: _mark_one(path, seconds), paths, "Marking")
@@ -65,11 +67,11 @@ def _run(lab: str, cells: list[str], seconds: float) -> tuple[list[str], str]:
     }
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         Path(scratch, CELLS).write_text(json.dumps(cells))
-        Path(scratch, PASSED).write_text("[]")
+        Path(scratch, PASSED).write_text('[[], ""]')
         process = psutil.Popen(
             [sys.executable, "-m", "secondlook.labs.attempt", lab, scratch],
             cwd=scratch,
-            env=os.environ | places | {"MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"},
+            env=os.environ | places | _SETTINGS,
             **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
         )
         try:
@@ -80,4 +82,5 @@ def _run(lab: str, cells: list[str], seconds: float) -> tuple[list[str], str]:
                 with suppress(psutil.NoSuchProcess):
                     own.kill()
             process.wait()
-        return json.loads(Path(scratch, PASSED).read_bytes()), note
+        passed, error = json.loads(Path(scratch, PASSED).read_bytes())
+        return passed, note or error

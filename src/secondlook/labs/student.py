@@ -20,7 +20,7 @@ _MARK = re.compile(r"(begin|end)\W*solution", re.IGNORECASE)
 def for_students(path: Path) -> nbformat.NotebookNode:
     """Without the cells tagged `solution`, the marked code, or any output."""
     notebook = nbformat.read(path, as_version=4)
-    notebook.cells = [c for c in notebook.cells if "solution" not in c.metadata.get("tags", [])]
+    notebook.cells = [c for c in notebook.cells if not _is_solution(c)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             stub = r"\1raise NotImplementedError  # your code goes here"
@@ -28,6 +28,10 @@ def for_students(path: Path) -> nbformat.NotebookNode:
         if _MARK.search(cell.source):
             raise InputError(f"{path} has a solution's mark that is misspelt or lacks its partner.")
     return notebook
+
+
+def _is_solution(cell: nbformat.NotebookNode) -> bool:
+    return any("solution" in tag.lower() for tag in cell.metadata.get("tags", []))
 
 
 def student_notebooks(address: str) -> dict[str, nbformat.NotebookNode]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from secondlook.errors import InputError, listing
 from secondlook.evaluation.metrics import Estimate
+from secondlook.files import replacing
 from secondlook.own.catalogue import list_images
 from secondlook.own.statements import Hints
 from secondlook.own.tables import PREDICTIONS
@@ -43,6 +44,9 @@ def predict(arguments: Namespace) -> None:
     from secondlook.own.model import Model
 
     out: Path = arguments.out
+    header = f"{','.join(PREDICTIONS)}\n".encode()
+    if out.is_dir() or (out.is_file() and not out.read_bytes().startswith(header)):
+        raise InputError(f"{out} exists and is not a file of predictions. Choose another --out.")
     if missing := [path for path in arguments.images if not path.exists()]:
         raise InputError(f"There is no such file or folder: {listing(missing)}.")
     paths = []
@@ -51,7 +55,7 @@ def predict(arguments: Namespace) -> None:
         paths += images
         if others:
             print(f"Not read, as not images: {listing(others)}.")
-    with folder.replacing_csv(out, PREDICTIONS, "predictions") as draft:
+    with replacing(out) as draft:
         table = Model.open(arguments.model).predict(paths, arguments.device)
         draft.write_bytes(folder.to_csv(table))
     print(f"The predictions for {len(table):,} images are in {out}.")

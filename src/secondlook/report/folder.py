@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
@@ -53,14 +53,6 @@ def to_csv(table: pd.DataFrame) -> bytes:
     safe = table.replace(FORMULA, r"'\1", regex=True)
     safe = safe.rename(columns=lambda name: re.sub(FORMULA, r"'\1", str(name)))
     return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
-
-
-def replacing_csv(path: Path, columns: Sequence[str], what: str) -> AbstractContextManager[Path]:
-    """`replacing`, but only of an earlier table with these columns."""
-    header = to_csv(pd.DataFrame(columns=columns))
-    if path.is_dir() or (path.is_file() and not path.read_bytes().startswith(header)):
-        raise InputError(f"{path} exists and is not a file of {what}. Choose another --out.")
-    return replacing(path)
 
 
 def check_writable(path: Path, *extras: str) -> None:

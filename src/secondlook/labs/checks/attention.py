@@ -27,10 +27,10 @@ def attention_weights(answer: Answer) -> None:
 
 
 def pool(answer: Answer) -> None:
-    patches, weights = tensor([[[4.0, 0, 8], [0, 4, 8]]]), tensor([[0.25, 0.75]])
-    slips = {"The weights add up to 1 already, so sum, and do not average.": [[0.5, 1.5, 4]]}
-    hint = "Take a quarter of the first patch and three quarters of the second."
-    expect(answer(patches, weights), [[1, 3, 8]], hint, slips)
+    patches = tensor([[[4.0, 0, 8, 0], [0, 4, 8, 0], [9, 9, 9, 9]], 3 * [[1, 2, 3, 4]]])
+    weights, wanted = tensor([[0.25, 0.75, 0], [0, 0, 1]]), tensor([[1, 3, 8, 0], [1, 2, 3, 4]])
+    slips = {"The weights add up to 1 already, so sum, and do not average.": wanted / 3}
+    expect(answer(patches, weights), wanted, "Each image has its own weights.", slips)
     _require_gradient(answer(patches, weights.requires_grad_()))
 
 
@@ -59,17 +59,19 @@ def margin_loss(answer: Answer) -> None:
     loss = answer(copy := given.clone(), labels, 2, 0.5)
     expect(loss, 0.8133, "It is wrong for a margin of 0.5 and a scale of 2.", slips)
     expect(copy, given, "It changed the cosines that it was given.")
+    hint = "A batch need not hold every class."
+    expect(answer(torch.zeros(2, 3), labels, 1, 1), math.log(1 + 2 * math.e), hint)
     _require_gradient(loss)
 
 
 def centre_loss(answer: Answer) -> None:
-    features, labels = tensor([[2.0, 2], [3, 1]], requires_grad=True), tensor([0, 1])
+    features, labels = tensor([[2.0, 2, 0], [3, 1, 0]], requires_grad=True), tensor([0, 1])
     slips = {
         "The half is missing, or you sum over the images.": 14.5,
         "Square the distances.": 1.75,
-        "Sum over the dimensions, and average only over the images.": 3.625,
+        "Sum over the dimensions, and average only over the images.": 29 / 12,
     }
-    loss = answer(features, labels, CENTRES)
+    loss = answer(features, labels, torch.nn.functional.pad(CENTRES, (0, 1)))
     expect(loss, 7.25, "Two images are 2 and 5 away from their centres.", slips)
     _require_gradient(loss)
 

@@ -42,6 +42,8 @@ def code_histogram(answer: Answer) -> None:
     }
     hint = "Try the codes 0, 2, 2, 2 with two bits."
     expect(answer(np.array([[0, 2], [2, 2]]), 2), [0.25, 0, 0.75, 0], hint, slips)
+    hint = "Three bits make 8 codes, and the shares add up to 1."
+    expect(answer(np.ones((2, 3), int), 3), np.arange(8) == 1, hint)
 
 
 def cut_out(answer: Answer) -> None:
@@ -55,6 +57,8 @@ def cut_out(answer: Answer) -> None:
         require(square, "Exactly one 3×3 square should be 0. Can yours stick out of the image?")
         covered |= result == 0
     require(covered.all(), "Some pixels are never covered. `integers` leaves out its upper limit.")
+    twice = [answer(np.ones((99, 99)), 3, np.random.default_rng(1)) for _ in range(2)]
+    require(np.array_equal(*twice), "The same seed should give the same place. Draw from `rng`.")
 
 
 def turn(answer: Answer) -> None:
@@ -71,7 +75,7 @@ def turn(answer: Answer) -> None:
 def nearest_label(answer: Answer) -> None:
     known, labels = np.array([[0.5, 0.4, 0.1, 0], [0.65, 0.35, 0, 0]]), np.array([7, 3])
     slips = {
-        "Do you divide each term by the sum of the shares, and is 0 / 0 kept out?": 7,
+        "Do you divide each term, keep 0 / 0 out, and take the smallest distance?": 7,
         "That is the row's number. Return its label.": 1,
     }
     with np.errstate(all="ignore"):

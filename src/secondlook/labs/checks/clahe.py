@@ -37,6 +37,8 @@ def clip(answer: Answer) -> None:
     expect(answer(given := counts.copy(), 2), [17, 5, 1, 9], hint, slips)
     expect(given, counts, "It changed the counts that it was given.")
     expect(answer(counts, 9), counts, "A limit that no bin reaches should change nothing.")
+    hint = "Counts come as integers, but the result may need fractions."
+    expect(answer(np.array([6, 2, 0, 0]), 2), [4.5, 2.5, 0.5, 0.5], hint)
 
 
 def tile_tables(answer: Answer) -> None:

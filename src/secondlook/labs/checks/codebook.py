@@ -30,22 +30,24 @@ def make_autoencoder(answer: Answer) -> None:
     require(((drawn >= 0) & (drawn <= 1)).all(), "Pixels must lie between 0 and 1. What ends it?")
     opposite = network[0](rows) + network[0](-rows) - 2 * network[0](0 * rows)
     require(opposite.abs().max() > 0.01, "The encoder is linear. It needs a ReLU inside.")
+    count = sum(weights.numel() for weights in network.parameters())
+    expect(count, 2063, "It has the wrong number of weights. Are there 64 units in each part?")
 
 
 def train_step(answer: Answer) -> None:
     network = nn.Linear(1, 1, bias=False)
     nn.init.zeros_(network.weight)
-    step = network, torch.optim.SGD(network.parameters(), 0.25), torch.ones(2, 1), torch.ones(2, 1)
+    inputs = torch.ones(2, 1)
+    step = network, torch.optim.SGD(network.parameters(), 0.25), inputs, 2 * inputs
     loss = answer(*step)
     require(isinstance(loss, float), "Return the loss as a plain float; `item` gives one.")
-    expect(loss, 1, "Return the mean squared error before the step.", {"Average; do not sum.": 2})
-    slips: dict[str, object] = {
-        "The weights did not move. Are both `backward` and `step` called?": [[0]]
-    }
-    expect(network.weight, [[0.5]], "The weights moved wrongly.", slips)
+    errors = {"Average; do not sum.": 8, "Compare the output with the targets, not the inputs.": 1}
+    expect(loss, 4, "Return the mean squared error before the step.", errors)
+    slips = {"The weights did not move. Are both `backward` and `step` called?": [[0]]}
+    expect(network.weight, [[1]], "The weights moved wrongly.", slips)
     answer(*step)
-    slips = {"The first step's gradient was used again. Clear it.": [[1.25]]}
-    expect(network.weight, [[0.75]], "The second step is wrong.", slips)
+    stale = {"The first step's gradient was used again. Clear it.": [[2.5]]}
+    expect(network.weight, [[1.5]], "The second step is wrong.", stale)
 
 
 def look_up(answer: Answer) -> None:
@@ -53,6 +55,8 @@ def look_up(answer: Answer) -> None:
     slips = {"These are the keys' rows. Return their values.": [2, 1]}
     hint = "Each image should get the value of the key with the least squared distance from it."
     expect(answer(np.array([[0.9, 0.1], [9, 9]]), keys, values), [[30], [20]], hint, slips)
+    hint = "It should also work where each value is a single number."
+    expect(answer(keys[::-1], keys, np.arange(3)), [2, 1, 0], hint)
 
 
 def bits_carried(answer: Answer) -> None:

@@ -24,7 +24,7 @@ def control_score(answer: Answer) -> None:
 def likeness(answer: Answer) -> None:
     first = np.array([[[1.0, 2], [3, 4]]])
     others = np.concatenate([10 + 3 * first, 9 - first, [[[1, 0], [0, 1]]]])
-    slips = {"Take each image's mean off first.": [[0.9771, 0.8427, 0.6455]]}
+    slips = {"Take each image's mean off first.": [[0.9734, 0.8305, 0.6455]]}
     hint = "A brighter copy should give 1, a negative −1, and an unrelated picture 0."
     expect(answer(first, others), [[1, -1, 0]], hint, slips)
     expect(first, [[[1, 2], [3, 4]]], "It changed the images that it was given.")
@@ -48,7 +48,7 @@ def split_groups(answer: Answer) -> None:
     require(whole, "Return two arrays of row numbers, which hold every row exactly once.")
     require(not set(groups[train]) & set(groups[test]), "A group is on both sides.")
     expect(len(set(groups[test])), 10, "A quarter of 40 groups should be tested.")
-    require(set(answer(groups, 0.25, random)[1]) != set(test), "Draw the groups with `random`.")
+    require(set(answer(groups, 0.25, random)[1]) != set(test), "Draw the groups with `rng`.")
 
 
 def honest_pipeline(answer: Answer) -> None:
