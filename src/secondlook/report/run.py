@@ -157,7 +157,8 @@ def cost(record: dict[str, Any]) -> str:
     """The end of a sentence about a run's time and hardware."""
     hardware = record["hardware"]
     device = "" if hardware["device"] == "cpu" else f" and {hardware['device']}"
-    text = f"took {page.duration(record['seconds'])} on {hardware['cores']} cores{device}"
+    cores = "one core" if hardware["cores"] == 1 else f"{hardware['cores']} cores"
+    text = f"took {page.duration(record['seconds'])} on {cores}{device}"
     if record["seconds_reused"] >= 1:
         text += (
             f", and reused cached steps that had taken {page.duration(record['seconds_reused'])}"

@@ -39,7 +39,7 @@ def lines(runs: Runs, x: str, y: str, by: str, labels: tuple[str, str], log: str
             getattr(axis, f"{name}axis").set_major_formatter("{x:g}")
             getattr(axis, f"{name}axis").set_minor_formatter("")
     axes[0].set_ylabel(labels[1])
-    return with_legend(figure, axes[0])
+    return with_legend(figure, axes[0], columns=2)
 
 
 def in_rows(rows: Mapping[str, np.ndarray], columns: int = 10, width: float = WIDTH) -> Figure:
