@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from secondlook.batik import bsif, readings
 from secondlook.batik.features import describe_all
@@ -111,6 +112,16 @@ def test_another_process_gets_the_same_fingerprint():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == fingerprint(
         Camera(1)
     )
+
+
+def test_using_an_optimiser_does_not_change_its_fingerprint():
+    class Still(torch.optim.Optimizer):
+        def step(self):
+            pass
+
+    before = fingerprint(Still)
+    Still([torch.zeros(1)], {})
+    assert fingerprint(Still) == before
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -112,6 +112,9 @@ def _object_parts(value: Any) -> list[Any]:
 def _function_parts(function: FunctionType) -> list[Any]:
     if hasattr(function, "__wrapped__") and function.__globals__["__name__"] in _PLUMBING:
         return [function.__wrapped__]
+    if function.__globals__["__name__"] == "torch.optim.optimizer":
+        # PyTorch wraps an optimiser's `step` when the first instance is made.
+        return _function_parts(vars(function)["__wrapped__"])
     code, scope = function.__code__, function.__globals__
     used = {name: scope[name] for name in _named(code, "LOAD_GLOBAL", "LOAD_NAME") if name in scope}
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
