@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from secondlook import book
+from secondlook.book.build import build_book
 from secondlook.cli import main
 from secondlook.errors import InputError
 from secondlook.studies import NOTEBOOKS
@@ -76,7 +76,7 @@ def test_a_run_that_fails_late_leaves_the_last_run_and_book(built, tmp_path, mon
     monkeypatch.setattr("secondlook.studies.NOTEBOOKS", tmp_path)
     before = snapshot(built)
     with pytest.raises(InputError, match="ZeroDivisionError"):
-        book.build_book("smoke", built)
+        build_book("smoke", built)
     assert snapshot(built) == before
 
 

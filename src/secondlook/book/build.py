@@ -38,7 +38,8 @@ def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
             nbformat.write(with_address(chapter, address), pages / f"{name}.ipynb")
         (pages / "labs").mkdir()
         for name, lab in labs.items():
-            nbformat.write(as_lab_page(lab, name, address), pages / "labs" / name)
+            page = (pages / "labs" / name).with_suffix(".md")
+            page.write_text(as_lab_page(lab, name, address), "utf-8")
         _append(pages / "contents.md", listings.tables_and_figures(chapters))
         _append(pages / "parameters.md", listings.parameters())
         (pages / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")

@@ -1,10 +1,9 @@
 """Notebooks, made ready to be pages."""
 
 import re
-from copy import deepcopy
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from nbformat.v4 import new_code_cell, new_output
 
 from secondlook.book.publish import BRANCH
 from secondlook.launching import colab_link
@@ -44,17 +43,21 @@ def anchor(label: str) -> str:
     return label.lower().replace(" ", "-")
 
 
-def as_lab_page(lab: NotebookNode, name: str, address: str) -> NotebookNode:
-    """With links to the student's copy. The theme's own buttons would open the solution."""
-    page = deepcopy(lab)
-    del page.metadata["kernelspec"]  # the theme gives no buttons to a page without one
+def as_lab_page(lab: NotebookNode, name: str, address: str) -> str:
+    """As Markdown: on a notebook's page, the theme's launch buttons would open the solution."""
     links = f'<a href="{name}" download>Download this lab</a>'
     if address:
         colab = colab_link(address, BRANCH, f"labs/{name}")
         links += f', or <a href="{colab}">open it in Colab</a>'
-    title = next(n for n, cell in enumerate(page.cells) if cell.cell_type == "markdown")
-    page.cells.insert(title + 1, new_markdown_cell(f"<p>{links}.</p>"))
-    return page
+    parts = []
+    for cell in lab.cells:
+        tags, code = cell.metadata.get("tags", []), f"```python\n{cell.source}\n```"
+        if "hide-input" in tags:
+            parts.append(f"<details><summary>Show the set-up</summary>\n\n{code}\n\n</details>")
+        elif "remove-cell" not in tags:
+            parts.append(code if cell.cell_type == "code" else cell.source)
+    parts.insert(1, f"<p>{links}.</p>")
+    return "\n\n".join(parts) + "\n"
 
 
 def _numbered(output: NotebookNode) -> re.Match[str] | None:
