@@ -19,7 +19,9 @@ lab: $(READY)
 
 bench: $(READY)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
-	$(BIN)/python benchmarks/bsif.py
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --upgrade --target .venv/realesrgan \
+		realesrgan==0.3.0 basicsr==1.4.2
+	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/copies.py
 
 $(READY): pyproject.toml constraints.txt

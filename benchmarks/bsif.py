@@ -1,16 +1,15 @@
 """Time BSIF beside the usual ways to compute it, on one core, and check that they agree."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
-import pandas as pd
 from scipy.signal import correlate2d
+from timing import Row, require
 
 from secondlook.batik import bsif, dataset, filters
 from secondlook.data.images import resize_all
-from secondlook.files import RESULTS
 
 Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -44,27 +43,19 @@ def compare(peer: Method, images: np.ndarray, bank: np.ndarray) -> np.ndarray:
         middle = time.perf_counter()
         theirs = peer(image, bank)
         seconds.append((middle - start, time.perf_counter() - middle))
-        if np.abs(ours - theirs).sum() > 0.01:
-            raise SystemExit(f"The histograms differ from those of {peer.__name__}.")
+        require(np.abs(ours - theirs).sum() <= 0.01, f"the histograms of {peer.__name__}")
     return np.median(seconds, axis=0)
 
 
-def main() -> None:
+def rows() -> Iterator[Row]:
+    threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     crops = dataset.load(None, 60, allow_stand_in=False).grey[::8]
     banks, _ = filters.load([(15, 10), (5, 8)], allow_substitute=False)
     peers = {"cv2.filter2D": (with_filter2d, 30), "scipy correlate2d": (with_scipy, 3)}
-    rows = []
     for name, bank in banks.items():
         for size in (128, 512, 1024):
             for peer, (method, count) in peers.items():
-                ours, theirs = compare(method, resize_all(crops[:count], size), bank)
-                rows.append((f"BSIF {name}", peer, f"{size}x{size}", ours, theirs, theirs / ours))
-    columns = ["task", "peer", "size", "ours_seconds", "peer_seconds", "speedup"]
-    table = pd.DataFrame(rows, columns=columns)
-    table.to_csv(RESULTS / "benchmarks.csv", index=False, float_format="%.3g")
-    print(table.to_string(index=False, float_format="{:.3g}".format))
-
-
-if __name__ == "__main__":
-    main()
+                seconds = compare(method, resize_all(crops[:count], size), bank)
+                yield Row(f"BSIF {name}", peer, f"{size}x{size}", *seconds)
+    cv2.setNumThreads(threads)

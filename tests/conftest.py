@@ -33,7 +33,8 @@ def no_data_and_no_network(tmp_path_factory):
         patch.delenv("SECONDLOOK_DATA", raising=False)
         patch.setenv("SECONDLOOK_OFFLINE", "1")
         patch.setenv("SECONDLOOK_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("HF_HUB_CACHE", str(tmp_path_factory.mktemp("weights")))
+        patch.setenv("HF_HUB_CACHE", hub := str(tmp_path_factory.mktemp("weights")))
+        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", hub)
         yield
 
 

@@ -1,5 +1,7 @@
 """The built book."""
 
+import re
+import shutil
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
@@ -7,6 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from secondlook import studies
+from secondlook.cli import main
 from secondlook.files import PROJECT
 from secondlook.report.reference import open_reference
 
@@ -87,6 +90,15 @@ def test_launch_buttons_open_chapters_and_never_solutions(built):
     assert page(built, "batik").select("a[href*='mybinder.org/v2/gh/OWNER/NAME']")
     assert not page(built, "labs/5-leak").select("a[href*='notebooks/labs']")
     assert "github.com/OWNER/NAME" in (built / "html/labs/5-leak.ipynb").read_text("utf-8")
+
+
+def test_an_unchanged_chapter_is_not_run_again(built, tmp_path, capsys, monkeypatch):
+    shutil.copytree(built / "runs", tmp_path / "runs")
+    (tmp_path / "runs/stego/claims.csv").unlink()
+    monkeypatch.setattr("secondlook.book.build.run_page", lambda *_: None)
+    main(["book", "--profile", "smoke", "--out", str(tmp_path)])
+    assert re.findall(r"Running (\w+)", capsys.readouterr().out) == ["stego"]
+    assert not page(tmp_path, "batik").select("a[href*=colab]")
 
 
 def test_no_page_shows_the_machine(built):

@@ -10,16 +10,28 @@ from secondlook import studies
 from secondlook.errors import InputError, UnavailableError
 
 
+def given_parameters(arguments: Namespace, **flags: str | None) -> dict[str, str]:
+    parameters: dict[str, str] = {}
+    for name, value in [("profile", arguments.profile), *flags.items(), *arguments.parameters]:
+        if value is not None and parameters.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice, as '{parameters[name]}' and '{value}'.")
+    return parameters
+
+
 def run(arguments: Namespace) -> None:
     from secondlook.runner import run_study
 
-    flags = [("profile", arguments.profile), ("out_dir", arguments.out)]
-    parameters: dict[str, str] = {}
-    for name, value in [*flags, *arguments.parameters]:
-        if value is not None and parameters.setdefault(name, value) != value:
-            raise InputError(f"{name} is given twice, as '{parameters[name]}' and '{value}'.")
-    executed = run_study(arguments.study, parameters)
+    executed = run_study(arguments.study, given_parameters(arguments, out_dir=arguments.out))
     print(f"The run is in {executed.parent}. Open {executed.name} to read it.")
+
+
+def sweep(arguments: Namespace) -> None:
+    from secondlook.sweep.command import sweep
+    from secondlook.sweep.grid import combinations
+
+    out = Path(arguments.out or f"runs/{arguments.study}-sweep")
+    runs = combinations(arguments.study, arguments.grids, given_parameters(arguments), out)
+    sweep(runs, out, arguments.jobs, arguments.scheduler)
 
 
 def book(arguments: Namespace) -> None:
@@ -161,20 +173,30 @@ def make_parser() -> ArgumentParser:
     profiles = "smoke, quick (the default), full or paper"
     study_help = " or ".join(studies.names())
 
-    command = commands.add_parser("run", help="execute one study's notebook")
-    command.set_defaults(action=run)
-    command.add_argument("study", help=study_help)
-    command.add_argument("--profile", help=profiles)
-    command.add_argument("--out", metavar="DIR", help="the run folder (default: runs/STUDY)")
-    command.add_argument(
-        "-p",
-        dest="parameters",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("NAME", "VALUE"),
-        help="a notebook parameter; `papermill --help-notebook notebooks/STUDY.ipynb` lists them",
+    running = commands.add_parser("run", help="execute one study's notebook")
+    sweeping = commands.add_parser("sweep", help="execute it for each combination of some values")
+    for command, action, out in ((running, run, "STUDY"), (sweeping, sweep, "STUDY-sweep")):
+        command.set_defaults(action=action)
+        command.add_argument("study", help=study_help)
+        command.add_argument("--profile", help=profiles)
+        command.add_argument("--out", metavar="DIR", help=f"where to save (default: runs/{out})")
+        command.add_argument(
+            "-p",
+            dest="parameters",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("NAME", "VALUE"),
+            help="a notebook parameter; the book's page Parameters lists them",
+        )
+    sweeping.add_argument(
+        "-g", dest="grids", action="append", required=True, metavar="NAME=A,B", help="values to try"
     )
+    where = sweeping.add_mutually_exclusive_group()
+    where.add_argument(
+        "--jobs", type=int, metavar="N", help="the most runs at once on this machine"
+    )
+    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to run them on")
 
     add_commands_for_teaching(commands.add_parser, profiles)
     add_commands_for_own_images(commands.add_parser)

@@ -11,7 +11,7 @@ import zmq
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
-from secondlook import studies
+from secondlook import freshness, studies
 from secondlook.errors import InputError, UnavailableError
 from secondlook.files import cache_root, replacing
 from secondlook.report import folder
@@ -23,11 +23,39 @@ def run_study(study: str, parameters: Mapping[str, Any]) -> Path:
     """Run one study, and return the executed notebook, which is saved in the run folder."""
     settings = studies.part(study, "settings").Settings.resolve(parameters)
     folder.check_writable(settings.out_dir, EXECUTED)
+    inputs = freshness.inputs(study, settings.model_dump(mode="json"))
     checked = settings.model_dump(mode="json", include=set(parameters))
-    content = nbformat.writes(execute(studies.NOTEBOOKS / f"{study}.ipynb", checked)).encode()
-    record = folder.RunFolder.open(settings.out_dir).record
-    folder.write(settings.out_dir, record, {EXECUTED: content}, keep=True)
-    return settings.out_dir / EXECUTED
+    notebook = execute(studies.NOTEBOOKS / f"{study}.ipynb", checked)
+    return _save(notebook, settings.out_dir, folder.RunFolder.open(settings.out_dir).record, inputs)
+
+
+def is_current(study: str, parameters: Mapping[str, Any]) -> bool:
+    """Whether the run folder is whole, and nothing that it depends on has changed."""
+    settings = studies.part(study, "settings").Settings.resolve(parameters)
+    return _is_saved(settings.out_dir, freshness.inputs(study, settings.model_dump(mode="json")))
+
+
+def run_page(name: str, parameters: dict[str, Any], out: Path) -> Path:
+    """Run a notebook that is no study, unless its saved copy is current."""
+    if not _is_saved(out, inputs := freshness.inputs(name, parameters)):
+        folder.check_free(out, [EXECUTED])
+        print(f"Running {name}", flush=True)
+        _save(execute(studies.NOTEBOOKS / f"{name}.ipynb", parameters), out, {}, inputs)
+    return out / EXECUTED
+
+
+def _save(notebook: nbformat.NotebookNode, out: Path, record: dict[str, Any], inputs: str) -> Path:
+    record = record | {"inputs": [inputs, freshness.downloads()]}
+    folder.write(out, record, {EXECUTED: nbformat.writes(notebook).encode()}, keep=True)
+    return out / EXECUTED
+
+
+def _is_saved(out: Path, inputs: str) -> bool:
+    if not (out / folder.RECORD).exists():
+        return False
+    record = folder.RunFolder.open(out).record
+    whole = all((out / file).exists() for file in record["files"])
+    return whole and record.get("inputs") == [inputs, freshness.downloads()]
 
 
 def execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:

@@ -1,4 +1,4 @@
-"""Execute every chapter and build the book's HTML."""
+"""Execute the chapters that have changed, and build the book's HTML."""
 
 import json
 import shutil
@@ -14,12 +14,13 @@ from secondlook import studies
 from secondlook.book import listings
 from secondlook.book.pages import as_lab_page, as_page
 from secondlook.book.publish import MARKER
+from secondlook.data.sources import is_offline
 from secondlook.errors import InputError
 from secondlook.files import PROJECT, RESULTS, replacing
 from secondlook.labs.student import student_notebooks
 from secondlook.launching import book_config, with_address
 from secondlook.report.folder import RunFolder
-from secondlook.runner import execute, run_study
+from secondlook.runner import EXECUTED, is_current, run_page, run_study
 
 
 def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
@@ -46,7 +47,7 @@ def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
         html = _jupyter_book(pages, Path(scratch))
         for name, lab in labs.items():
             nbformat.write(lab, html / "labs" / name)
-        origins = {name: _origin(RunFolder.open(out / "runs" / name)) for name in studies.names()}
+        origins = {name: RunFolder.open(out / "runs" / name).origin for name in studies.names()}
         (html / MARKER).write_text(json.dumps(origins))
         with replacing(site) as draft:
             shutil.move(html, draft)
@@ -54,22 +55,20 @@ def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
 
 
 def _executed(profile: str, runs: Path) -> dict[str, nbformat.NotebookNode]:
-    notebooks = {}
     for study in studies.names():
-        print(f"Running {study} ({profile})", flush=True)
-        executed = run_study(study, {"profile": profile, "out_dir": runs / study})
-        notebooks[study] = nbformat.read(executed, as_version=4)
-    for name, parameters in {"own": {"out_dir": str(runs / "own")}, "findings": {}}.items():
-        print(f"Running {name}", flush=True)
-        notebooks[name] = execute(studies.NOTEBOOKS / f"{name}.ipynb", parameters)
-    return notebooks
-
-
-def _origin(run: RunFolder) -> str:
-    """Real images do not make a chapter real if its weights or filters were substitutes."""
-    origin, conditions = run.record["data"]["origin"], run.record["conditions"]
-    substitutes = any("SUBSTITUTE" in text for topic, text in conditions.items() if topic != "data")
-    return "stand-in" if substitutes and origin == "official" else origin
+        parameters = {"profile": profile, "out_dir": runs / study}
+        # With a network, a chapter that ran on stand-ins tries its downloads again.
+        if is_current(study, parameters) and (
+            is_offline() or RunFolder.open(runs / study).origin != "stand-in"
+        ):
+            print(f"Keeping {study}, as nothing has changed", flush=True)
+        else:
+            print(f"Running {study} ({profile})", flush=True)
+            run_study(study, parameters)
+    run_page("own", {"out_dir": str(runs / "own")}, runs / "own")
+    run_page("findings", {}, runs / "findings")
+    names = [*studies.names(), "own", "findings"]
+    return {name: nbformat.read(runs / name / EXECUTED, as_version=4) for name in names}
 
 
 def _append(page: Path, markdown: str) -> None:

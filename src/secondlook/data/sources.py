@@ -91,8 +91,12 @@ def checksum(files: Iterable[Path]) -> str:
     return hashlib.sha256("".join(digests).encode()).hexdigest()
 
 
+def is_offline() -> bool:
+    return os.environ.get("SECONDLOOK_OFFLINE", "0") not in ("", "0")
+
+
 def require_network() -> None:
-    if os.environ.get("SECONDLOOK_OFFLINE", "0") not in ("", "0"):
+    if is_offline():
         raise UnavailableError("SECONDLOOK_OFFLINE is set")
 
 

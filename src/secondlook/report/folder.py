@@ -37,6 +37,13 @@ class RunFolder:
             raise InputError(f"{path / name} lists files outside its folder.")
         return cls(path, record)
 
+    @property
+    def origin(self) -> str:
+        """That of the images, but `stand-in` too if the weights or filters were substitutes."""
+        origin, conditions = self.record["data"]["origin"], self.record["conditions"]
+        substitutes = any("SUBSTITUTE" in conditions[key] for key in conditions if key != "data")
+        return "stand-in" if substitutes and origin == "official" else origin
+
     def __getitem__(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.path / table_file(name), keep_default_na=False, na_values=[""])
 
