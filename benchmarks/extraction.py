@@ -7,7 +7,7 @@ import numpy as np
 import timm
 import torch
 from sklearn.metrics.pairwise import paired_cosine_distances
-from timing import PRECISIONS, Row, require, timed
+from timing import PRECISIONS, Row, fastest, require
 
 from secondlook.brain import dataset
 from secondlook.data.sources import locate
@@ -28,11 +28,12 @@ def rows() -> Iterator[Row]:
         images, grey = scans.images[:count], scans.grey[:count]
         model = timm.create_model(name, pretrained=True, num_classes=0).eval()
         with_timm(model, images[:8], 8)
-        tries = [timed(with_timm, model, images, batch) for batch in (8, 32)]
+        repeats = 5 if count < 100 else 1
+        tries = [fastest(repeats, with_timm, model, images, batch) for batch in (8, 32)]
         theirs, peer = min(tries, key=lambda result: result[1])
         for precision, hardware in PRECISIONS.items():
             run_frozen(network := Network.pretrained(name, 224, hardware), grey[:8])
-            (ours, _), seconds = timed(run_frozen, network, grey)
+            (ours, _), seconds = fastest(2 * repeats, run_frozen, network, grey)
             require(paired_cosine_distances(ours, theirs).mean() < 0.02, f"{name}'s features")
             task = f"features, {name.partition('.')[0]}, {precision}"
             yield Row(task, "timm", f"{count} images", seconds, peer)

@@ -26,6 +26,11 @@ def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, floa
     return work(*arguments), time.perf_counter() - start
 
 
+def fastest(tries: int, work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+    """For work so short that one hiccup would decide the result."""
+    return min((timed(work, *arguments) for _ in range(tries)), key=lambda result: result[1])
+
+
 def require(agree: object, problem: str) -> None:
     if not agree:
         raise SystemExit(f"The outputs disagree: {problem}.")
