@@ -16,7 +16,8 @@ from secondlook.sweep.grid import Combination
 def summary(runs: Sequence[Combination]) -> pd.DataFrame:
     """Each claim's measurement under each setting, with its spread over the seeds."""
     rows = pd.concat(map(_measurements, runs))
-    keys = [name for name in runs[0].varied if name != "seed"] + ["claim", "protocol", "data"]
+    varied = [name for name in runs[0].varied if name != "seed"]
+    keys = list(dict.fromkeys([*varied, "claim", "protocol", "profile", "data"]))
     spread = rows.groupby(keys, sort=False)["measured"].agg(["count", "mean", "std", "min", "max"])
     return spread.rename(columns={"count": "seeds"}).reset_index()
 
@@ -30,7 +31,9 @@ def _measurements(run: Combination) -> pd.DataFrame:
                 [f"Our best method ({row.unit}), beside {row.title}", "sound", row.best.value]
             )
     table = pd.DataFrame(rows, columns=["claim", "protocol", "measured"])
-    return table.assign(data=folder.origin, **run.varied)
+    return table.assign(**run.varied).assign(
+        profile=folder.record["settings"]["profile"], data=folder.origin
+    )
 
 
 def plot(table: pd.DataFrame) -> Figure:
@@ -53,8 +56,6 @@ def plot(table: pd.DataFrame) -> Figure:
         axis.set_axis_off()
     axes[0].set_yticks(range(len(settings)), settings)
     axes[0].set_ylim(len(settings) - 0.5, -0.5)
-    data = " and ".join(table["data"].unique())
-    figure.suptitle(
-        f"What each claim measures: mean and range over seeds ({data} data)", fontsize=10
-    )
+    about = "; ".join((table["profile"] + " profile, " + table["data"] + " data").unique())
+    figure.suptitle(f"What each claim measures: mean and range over seeds ({about})", fontsize=10)
     return with_legend(figure, axes[0])
