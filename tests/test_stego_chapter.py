@@ -47,6 +47,9 @@ def test_too_few_or_unreadable_images_are_named(folders):
     (folders["covers"] / "é 1.PNG").unlink()
     with pytest.raises(InputError, match=r"covers_dir needs 3 images; .* has 2"):
         dataset.read(None, folders, 32)
+    (folders["secrets"] / "phone.HEIC").touch()
+    with pytest.raises(InputError, match=r"Convert .*phone\.HEIC"):
+        dataset.read(None, folders, 32)
 
 
 def test_single_files_are_fetched_through_kaggles_client(server, cache, tmp_path, monkeypatch):
