@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from secondlook.data.images import SUFFIXES, find_files, find_images, read_unless_unchanged
+from secondlook.data.images import find_files, find_images, read_unless_unchanged
 from secondlook.data.imageset import ImageSet
 from secondlook.data.labels import column, read_columns, readings
 from secondlook.data.sources import KaggleSource, locate
 from secondlook.errors import InputError, UnavailableError, listing
 from secondlook.own.catalogue import catalogue
 from secondlook.own.dataset import MOST_IN_MEMORY, read_own
+from secondlook.own.finder import EXTENSION
 from secondlook.own.tables import GROUP, LABEL, named_as, tables_among
 from secondlook.retina.grades import FEWEST_OF_A_GRADE, GRADES, scaled_counts
 from secondlook.retina.standin import stand_in
@@ -110,7 +111,7 @@ def _label_table(folder: Path) -> Path:
 
 def _read_grades(path: Path) -> pd.Series:
     table = read_columns(path, COLUMNS)
-    not_the_id = rf"^.*[/\\]|\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})$"
+    not_the_id = rf"^.*[/\\]|{EXTENSION.pattern}"
     table["id"] = table["id_code"].str.lower().str.replace(not_the_id, "", regex=True)
     table["grade"] = _as_numbers(table["diagnosis"])
     if len(bad := table[~table["grade"].isin(range(len(GRADES))) | (table["id"] == "")]):

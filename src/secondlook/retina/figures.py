@@ -9,6 +9,7 @@ from secondlook.report.plots import (
     BLUE,
     GREEN,
     INK,
+    MARKERS,
     ORANGE,
     PROTOCOL_STYLES,
     SKY,
@@ -125,7 +126,7 @@ def reliability(runs: Runs) -> Figure:
     for axis, (run, table) in zip(axes, runs.items(), strict=True):
         axis.plot([0, 100], [0, 100], ":", color=INK)
         for (method, bins), marker in zip(
-            table.groupby("method", sort=False), "os^D", strict=False
+            table.groupby("method", sort=False), MARKERS, strict=False
         ):
             (line,) = axis.plot(bins["predicted"], bins["observed"], f"{marker}-", label=method)
             axis.vlines(bins["predicted"], bins["low"], bins["high"], line.get_color(), lw=0.7)
