@@ -11,6 +11,7 @@ from typing import ParamSpec, TypeVar
 
 import joblib
 
+from secondlook import memory
 from secondlook.files import cache_root, replacing
 from secondlook.fingerprint import OpaqueError, fingerprint
 
@@ -38,16 +39,16 @@ def bypassed() -> Iterator[None]:
 
 def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Decorate a function whose result depends only on its arguments and its code."""
-    signature = inspect.signature(step)
+    signature, compute = inspect.signature(step), memory.reused()(step)
 
     @wraps(step)
     def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         if _bypassed.get():
-            return step(*args, **kwargs)
+            return compute(*args, **kwargs)
         try:
             key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
         except OpaqueError:  # a change in it would go unseen, so nothing is kept
-            return step(*args, **kwargs)
+            return compute(*args, **kwargs)
         path = cache_root() / "steps" / step.__name__.strip("<>") / f"{key}.joblib"
         # A power cut can leave even a renamed file empty or short.
         with suppress(FileNotFoundError, EOFError, UnpicklingError, ValueError):
@@ -55,7 +56,7 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
             _seconds_saved.setdefault(key, seconds)
             return result
         start = time.perf_counter() + seconds_saved()
-        result = step(*args, **kwargs)
+        result = compute(*args, **kwargs)
         seconds = time.perf_counter() + seconds_saved() - start
         with replacing(path) as draft:
             joblib.dump((result, seconds), draft)
