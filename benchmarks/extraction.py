@@ -1,4 +1,4 @@
-"""Features from a frozen network, beside timm in float32 at the better of two batch sizes."""
+"""Features from a frozen network, beside timm in float32 at the best of three batch sizes."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -29,7 +29,7 @@ def rows() -> Iterator[Row]:
         model = timm.create_model(name, pretrained=True, num_classes=0).eval()
         with_timm(model, images[:8], 8)
         repeats = 5 if count < 100 else 1
-        tries = [fastest(repeats, with_timm, model, images, batch) for batch in (8, 32)]
+        tries = [fastest(repeats, with_timm, model, images, batch) for batch in (4, 8, 32)]
         theirs, peer = min(tries, key=lambda result: result[1])
         for precision, hardware in PRECISIONS.items():
             run_frozen(network := Network.pretrained(name, 224, hardware), grey[:8])

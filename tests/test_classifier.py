@@ -11,10 +11,11 @@ from torch import nn
 from secondlook.errors import InputError, UnavailableError
 from secondlook.retina.settings import Settings
 from secondlook.training import classifier
-from secondlook.training.blocks import Network, _with_norms_folded, run_frozen, with_weights_tag
+from secondlook.training.blocks import Network, run_frozen, with_weights_tag
 from secondlook.training.classifier import Split
+from secondlook.training.fusing import fused
 from secondlook.training.gradcam import grad_cam
-from secondlook.training.hardware import Hardware
+from secondlook.training.hardware import Hardware, choose_hardware
 from secondlook.training.loop import Schedule
 
 NOISE = np.random.default_rng(0).integers(256, size=(6, 96, 96), dtype=np.uint8)
@@ -64,8 +65,29 @@ def test_a_batch_norm_that_does_not_follow_its_neighbour_is_not_folded():
 
     usual, unusual = nn.Sequential(nn.Conv2d(3, 3, 1), nn.BatchNorm2d(3)), NormFirst()
     probe = torch.rand(1, 3, 4, 4)
-    assert isinstance(_with_norms_folded(usual.eval(), probe)[1], nn.Identity)
-    assert isinstance(_with_norms_folded(unusual.eval(), probe).norm, nn.BatchNorm2d)
+    assert isinstance(fused(usual.eval(), probe, "cpu", torch.float32)[1], nn.Identity)
+    assert isinstance(fused(unusual.eval(), probe, "cpu", torch.float32).norm, nn.BatchNorm2d)
+
+
+@pytest.mark.parametrize(
+    "name", ["efficientnet_b0", "tf_efficientnet_b0", "mobilenetv3_small_050", "resnet10t"]
+)
+@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16], ids=str)
+def test_a_fused_network_gives_timms_maps_for_any_batch(name, precision):
+    if precision == torch.bfloat16 and not choose_hardware("cpu").bfloat16:
+        pytest.skip("this processor has no bfloat16")
+    torch.manual_seed(0)
+    model, images = timm.create_model(name, num_classes=0), torch.randn(5, 3, 64, 64)
+    with torch.no_grad():
+        for _ in range(5):  # so that the batch norms have statistics to fold
+            model(images)
+        expected = model.eval()(images)
+        fast = fused(model, images[:1], "cpu", precision)
+        ours = torch.cat([fast(batch.to(precision)) for batch in images.split(3)])
+    assert not any(isinstance(layer, nn.BatchNorm2d) for layer in fast.modules())
+    assert (ours - expected).norm() < (
+        1e-4 if precision == torch.float32 else 0.05
+    ) * expected.norm()
 
 
 def test_the_trained_share_is_counted_from_the_top():

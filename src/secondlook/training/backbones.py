@@ -90,4 +90,9 @@ def _network(backbone: Backbone) -> Any:
     network: Any = timm.create_model(
         backbone.name, pretrained=True, pretrained_cfg_overlay=weights, **options
     )
+    if backbone.hardware.bfloat16:
+        # Autocast would round these weights again for every batch.
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
+                layer.bfloat16()
     return network.eval().to(backbone.hardware.device, memory_format=torch.channels_last)

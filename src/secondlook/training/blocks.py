@@ -7,19 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import fuse_conv_bn_eval
 
 from secondlook.cache import cached
 from secondlook.data.sources import checksum
 from secondlook.errors import InputError, nearest
 from secondlook.progress import progress
 from secondlook.training.backbones import CPU_BATCH, GPU_BATCH, weights_path
+from secondlook.training.fusing import fused
 from secondlook.training.hardware import Hardware
 
 
@@ -84,23 +83,33 @@ def run_frozen(
     if stop == start:
         return inputs, 0
     hardware = network.hardware
-    blocks: Any = _with_norms_folded(network.blocks()[start:stop], as_batch(inputs[:1], Hardware()))
-    precision = torch.bfloat16 if hardware.bfloat16 else torch.float32
-    blocks.to(hardware.device, precision, memory_format=torch.channels_last)
+    blocks = _frozen(network, start, stop, inputs.shape[1:])
 
     def outputs_of(rows: np.ndarray) -> np.ndarray:
-        with torch.no_grad():
-            maps = blocks(as_batch(rows, hardware).to(precision))
+        with torch.inference_mode():
+            maps = blocks(as_batch(rows, hardware).to(_precision(hardware)))
         if stop is None:
             return maps.mean((2, 3), dtype=torch.float32).cpu().numpy()
         return maps.permute(0, 2, 3, 1).half().cpu().numpy()
 
-    first = outputs_of(inputs[:1])
-    outputs, began = np.empty((len(inputs), *first.shape[1:]), first.dtype), time.perf_counter()
-    step = CPU_BATCH if hardware.device == "cpu" else GPU_BATCH
-    for row in progress(range(0, len(inputs), step), "Frozen layers", leave=False):
-        outputs[row : row + step] = outputs_of(inputs[row : row + step])
+    began, step = time.perf_counter(), CPU_BATCH if hardware.device == "cpu" else GPU_BATCH
+    for row in progress(range(0, max(len(inputs), 1), step), "Frozen layers", leave=False):
+        part = outputs_of(inputs[row : row + step])
+        if row == 0:
+            outputs = np.empty((len(inputs), *part.shape[1:]), part.dtype)
+        outputs[row : row + step] = part
     return outputs, time.perf_counter() - began
+
+
+@lru_cache(maxsize=1)
+def _frozen(network: Network, start: int, stop: int | None, shape: tuple[int, ...]) -> nn.Module:
+    probe = np.random.default_rng(0).uniform(0, 1 if start else 255, (1, *shape))
+    blocks, hardware = network.blocks()[start:stop], network.hardware
+    return fused(blocks, as_batch(probe, Hardware()), hardware.device, _precision(hardware))
+
+
+def _precision(hardware: Hardware) -> torch.dtype:
+    return torch.bfloat16 if hardware.bfloat16 else torch.float32
 
 
 @lru_cache(maxsize=2)
@@ -170,18 +179,3 @@ class _Normalise(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         return ((pixels - self.mean) / self.spread).contiguous(memory_format=torch.channels_last)
-
-
-def _with_norms_folded(blocks: nn.Module, probe: Tensor) -> nn.Module:
-    """With each batch norm merged into the convolution before it, which saves a pass."""
-    folded = copy.deepcopy(blocks)
-    for parent in list(folded.modules()):
-        for (first, convolution), (second, norm) in pairwise(list(parent.named_children())):
-            pair = isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
-            if pair and convolution.out_channels == norm.num_features:
-                setattr(parent, first, fuse_conv_bn_eval(convolution, norm))  # type: ignore[type-var, arg-type]
-                setattr(parent, second, getattr(norm, "act", nn.Identity()))
-    # Neighbours in the source need not be neighbours in the computation.
-    with torch.no_grad():
-        expected = blocks(probe)
-        return folded if (folded(probe) - expected).norm() <= 1e-3 * expected.norm() else blocks
