@@ -70,7 +70,7 @@ def test_a_batch_norm_that_does_not_follow_its_neighbour_is_not_folded():
 
 
 @pytest.mark.parametrize(
-    "name", ["efficientnet_b0", "tf_efficientnet_b0", "mobilenetv3_small_050", "resnet10t"]
+    "name", ["efficientnet_b0", "tf_efficientnet_b0", "mobilenetv3_small_050", "resnet18"]
 )
 @pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16], ids=str)
 def test_a_fused_network_gives_timms_maps_for_any_batch(name, precision):
