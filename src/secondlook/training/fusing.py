@@ -15,7 +15,8 @@ ACTIVATIONS = {nn.ReLU: "relu", nn.SiLU: "swish", nn.Hardswish: "hardswish"}
 
 def fused(blocks: nn.Module, probe: Tensor, device: str, precision: torch.dtype) -> nn.Module:
     """The same function as `blocks`, for inference only. It may use `blocks` up."""
-    one_dnn = device == "cpu" and torch.backends.mkldnn.is_available()
+    # In bfloat16, fusing changes the rounding enough to part a run from the reference runs.
+    one_dnn = (device, precision) == ("cpu", torch.float32) and torch.backends.mkldnn.is_available()
     rewritten: Any = copy.deepcopy(blocks)
     for parent in list(rewritten.modules()):
         if one_dnn:
@@ -76,7 +77,7 @@ class _Convolution(nn.Conv2d):
 
 
 class _SqueezeExcite(nn.Module):
-    """timm's, but pooling spares the float32 copy that a mean makes, and it scales in place."""
+    """timm's, but it pools channels-last maps faster, and scales them in place."""
 
     def forward(self: Any, maps: Tensor) -> Tensor:
         means = avg_pool2d(maps, maps.shape[2:])
