@@ -9,9 +9,9 @@ import torch
 from skimage.metrics import peak_signal_noise_ratio
 from spandrel import ModelLoader
 
-from secondlook.data.images import read_images, to_grey
+from secondlook.data.images import read_images, resize, to_grey
 from secondlook.errors import InputError, UnavailableError
-from secondlook.retina import esrgan, fundus, lesions, weights
+from secondlook.retina import esrgan, fundus, lesions, weights, winograd
 from secondlook.retina.preprocess import Pool, alter, clahe, clipped_histogram
 from secondlook.retina.standin import stand_in
 from secondlook.training.hardware import Hardware, choose_hardware
@@ -85,6 +85,22 @@ def test_enlarging_is_spandrels_output_resampled(model, esrgan_folder):
     expected = cv2.resize(levels, (140, 112), interpolation=cv2.INTER_LANCZOS4)
     assert np.abs(esrgan.enlarge(grey, upscaler).astype(int) - expected).max() <= 1
     assert weights.describe(model, upscaler).endswith("(not the official file)")
+
+
+def test_images_enhanced_together_are_as_if_alone_and_the_cores_are_given_back(esrgan_folder):
+    upscaler = weights.load("compact", esrgan_folder, Hardware())
+    greys, cores = np.random.default_rng(0).integers(256, size=(5, 21, 21), dtype=np.uint8), 3
+    alone = [resize(esrgan.enlarge(grey, upscaler), 21) for grey in greys]
+    usual = torch.get_num_threads()
+    torch.set_num_threads(cores)
+    try:
+        together = esrgan.there_and_back(greys, upscaler)[0]
+        with pytest.raises(np.linalg.LinAlgError):
+            winograd.one_on_each_core(np.linalg.inv, 0 * greys)
+        assert torch.get_num_threads() == cores
+    finally:
+        torch.set_num_threads(usual)
+    assert np.abs(together.astype(int) - alone).max() <= 1
 
 
 def test_wrong_or_damaged_weights_are_refused(esrgan_folder, tmp_path):

@@ -12,6 +12,7 @@ import torch
 from secondlook.cache import cached
 from secondlook.data.images import resize
 from secondlook.progress import progress
+from secondlook.retina import winograd
 from secondlook.training.hardware import Hardware
 
 SCALE = 3.5
@@ -29,7 +30,11 @@ class Upscaler:
 def network(upscaler: Upscaler) -> torch.nn.Module:
     from spandrel import ModelLoader  # takes seconds, which a cached run need not spend
 
-    model = ModelLoader().load_from_file(upscaler.path).model.float().eval()
+    loaded = ModelLoader().load_from_file(upscaler.path)
+    model = loaded.model.float().eval()
+    # x4plus needs too much memory to have an image on every core.
+    if loaded.architecture.id == "Compact" and winograd.helps(upscaler.hardware):
+        return winograd.convert(model)
     return model.to(upscaler.hardware.device, memory_format=torch.channels_last)
 
 
@@ -53,7 +58,10 @@ def there_and_back(images: np.ndarray, upscaler: Upscaler) -> tuple[np.ndarray, 
 
 @cached
 def _there_and_back(images: np.ndarray, upscaler: Upscaler) -> tuple[np.ndarray, float]:
-    network(upscaler)
+    def restore(image: np.ndarray) -> np.ndarray:
+        return resize(enlarge(image, upscaler), len(image))
+
+    apart = any(isinstance(layer, winograd.Convolution) for layer in network(upscaler).modules())
     start = time.perf_counter()
-    restored = np.stack([resize(enlarge(image, upscaler), len(image)) for image in images])
-    return restored, time.perf_counter() - start
+    restored = winograd.one_on_each_core(restore, images) if apart else list(map(restore, images))
+    return np.stack(restored), time.perf_counter() - start
