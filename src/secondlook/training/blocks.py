@@ -92,7 +92,7 @@ def run_frozen(
             return maps.mean((2, 3), dtype=torch.float32).cpu().numpy()
         return maps.permute(0, 2, 3, 1).half().cpu().numpy()
 
-    began, step = time.perf_counter(), CPU_BATCH if hardware.device == "cpu" else GPU_BATCH
+    began, step = time.perf_counter(), _batch_size(network)
     for row in progress(range(0, max(len(inputs), 1), step), "Frozen layers", leave=False):
         part = outputs_of(inputs[row : row + step])
         if row == 0:
@@ -106,6 +106,12 @@ def _frozen(network: Network, start: int, stop: int | None, shape: tuple[int, ..
     probe = np.random.default_rng(0).uniform(0, 1 if start else 255, (1, *shape))
     blocks, hardware = network.blocks()[start:stop], network.hardware
     return fused(blocks, as_batch(probe, Hardware()), hardware.device, _precision(hardware))
+
+
+def _batch_size(network: Network) -> int:
+    """A CPU's cache holds more images if they are smaller than 224 px."""
+    more = max(224**2 // network.size**2, 1)
+    return min(CPU_BATCH * more, GPU_BATCH) if network.hardware.device == "cpu" else GPU_BATCH
 
 
 def _precision(hardware: Hardware) -> torch.dtype:
