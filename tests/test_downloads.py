@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import timm
+import torch
 from huggingface_hub import constants
+from scipy.stats import zscore
 
 from secondlook.batik import dataset, filters
 from secondlook.batik.settings import BACKBONES
@@ -105,7 +108,7 @@ def test_refused_weights_are_unavailable(server, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", BACKBONES)
-def test_a_backbone_uses_cached_weights_and_ignores_exposure(
+def test_a_backbone_is_timms_with_the_cached_weights_and_ignores_exposure(
     name, random_weights, tmp_path, monkeypatch
 ):
     random_weights(name, tmp_path)
@@ -113,5 +116,12 @@ def test_a_backbone_uses_cached_weights_and_ignores_exposure(
     _, size, layers = BACKBONES[name]
     one, other = np.random.default_rng(0).integers(120, size=(2, size, size, 3), dtype=np.uint8)
     features = Backbone.load(name, size, layers, Hardware())(np.stack([one, 2 * one + 9, other]))
+    options = {"img_size": size} if name.startswith("vit") else {}
+    weights = {"file": str(weights_path(name))}
+    plain = timm.create_model(name, True, pretrained_cfg_overlay=weights, **options).eval()
+    pixels = torch.from_numpy(zscore(one, (0, 1), ddof=1)).permute(2, 0, 1)[None].float()
+    maps = plain.forward_intermediates(pixels, list(layers), norm=True, intermediates_only=True)
+    expected = torch.cat([layer[0].mean((1, 2)) for layer in maps]).detach().numpy()
+    assert np.linalg.norm(features[0] - expected) < 1e-3 * np.linalg.norm(expected)
     same, different = np.linalg.norm(features[1:] - features[0], axis=1)
     assert same < different / 20

@@ -15,6 +15,7 @@ from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from secondlook.data.images import resize_all
 from secondlook.data.sources import TIMEOUT, checksum, require_network
 from secondlook.errors import UnavailableError
+from secondlook.training.fusing import fused
 from secondlook.training.hardware import Hardware
 
 WEIGHTS_FILE = "model.safetensors"
@@ -89,10 +90,13 @@ def _network(backbone: Backbone) -> Any:
     options: dict[str, Any] = {"img_size": backbone.size} if backbone.name.startswith("vit") else {}
     network: Any = timm.create_model(
         backbone.name, pretrained=True, pretrained_cfg_overlay=weights, **options
-    )
+    ).eval()
     if backbone.hardware.bfloat16:
         # Autocast would round these weights again for every batch.
         for layer in network.modules():
             if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
                 layer.bfloat16()
-    return network.eval().to(backbone.hardware.device, memory_format=torch.channels_last)
+    elif any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules()):
+        probe = torch.linspace(-1, 1, 3 * backbone.size**2).view(1, 3, backbone.size, -1)
+        return fused(network, probe, backbone.hardware.device, torch.float32)
+    return network.to(backbone.hardware.device, memory_format=torch.channels_last)
