@@ -32,7 +32,7 @@ class Settings(StudySettings):
             "test_photos": 1, "strengths": [1],
         },
         "quick": {
-            "motifs": 12, "trees": 40, "gan_size": 64, "gan_width": 8, "epochs": 100,
+            "motifs": 10, "trees": 40, "gan_size": 64, "gan_width": 8, "epochs": 50,
             "gan_batch_size": 8, "every_reading": False, "backbones": [EFFICIENTNET],
             "train_photos": 12, "test_photos": 1, "strengths": [1, 2],
         },

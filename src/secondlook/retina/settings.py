@@ -37,7 +37,7 @@ class Settings(StudySettings):
             "attention_size": 56, "attention_epochs": 1,
         },
         "quick": {
-            "images": 180, "size": 112, "backbone": B0, "trained_share": 0.75, "rival_share": 0.25,
+            "images": 160, "size": 112, "backbone": B0, "trained_share": 0.75, "rival_share": 0.25,
             "epochs": 10, "tuning_epochs": 2, "patience": 3, "tuning_patience": 2, "repeats": 2,
             "tuning_repeats": 1, "clip_limits": [5, 10], "lesion_sample": 2, "experts": [B0],
             "attention_size": 168,
