@@ -19,7 +19,7 @@ THREAD_LIMITS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("OPENCV_FOR_THREADS_NUM", "LOKY_MAX_CPU_COUNT"),
 )
-GIGABYTES = {"smoke": 2, "quick": 4, "full": 9, "paper": 9}
+GIGABYTES = {"smoke": 2, "quick": 4, "full": 10, "paper": 10}
 SECONDS_TO_CONNECT = 10
 
 
