@@ -15,7 +15,7 @@ from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from secondlook.data.images import resize_all
 from secondlook.data.sources import TIMEOUT, checksum, require_network
 from secondlook.errors import UnavailableError
-from secondlook.training.fusing import fused
+from secondlook.training.fusing import fused, trial_image
 from secondlook.training.hardware import Hardware
 
 WEIGHTS_FILE = "model.safetensors"
@@ -97,6 +97,5 @@ def _network(backbone: Backbone) -> Any:
             if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
                 layer.bfloat16()
     elif any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules()):
-        probe = torch.linspace(-1, 1, 3 * backbone.size**2).view(1, 3, backbone.size, -1)
-        return fused(network, probe, backbone.hardware.device, torch.float32)
+        return fused(network, trial_image(backbone.size), backbone.hardware.device, torch.float32)
     return network.to(backbone.hardware.device, memory_format=torch.channels_last)

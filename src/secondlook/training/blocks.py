@@ -18,7 +18,7 @@ from secondlook.data.sources import checksum
 from secondlook.errors import InputError, nearest
 from secondlook.progress import progress
 from secondlook.training.backbones import CPU_BATCH, GPU_BATCH, weights_path
-from secondlook.training.fusing import fused
+from secondlook.training.fusing import fused, trial_image
 from secondlook.training.hardware import Hardware
 
 
@@ -129,7 +129,7 @@ def _blocks(network: Network) -> nn.Sequential:
     if network.weights_checksum:
         weights = {"file": str(weights_path(network.name))}
         options |= {"pretrained": True, "pretrained_cfg_overlay": weights}
-    probe = torch.linspace(-1, 1, 3 * network.size**2).reshape(1, 3, network.size, network.size)
+    probe = trial_image(network.size)
     with torch.random.fork_rng([]), torch.no_grad():
         torch.manual_seed(0)
         model: Any = timm.create_model(network.name, num_classes=0, **options).eval()

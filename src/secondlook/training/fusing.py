@@ -13,6 +13,11 @@ from torch.nn.utils import fuse_conv_bn_eval
 ACTIVATIONS = {nn.ReLU: "relu", nn.SiLU: "swish", nn.Hardswish: "hardswish"}
 
 
+def trial_image(size: int) -> Tensor:
+    """A batch of one, on which to check that a rearranged network still gives the same."""
+    return torch.linspace(-1, 1, 3 * size**2).reshape(1, 3, size, size)
+
+
 def fused(blocks: nn.Module, probe: Tensor, device: str, precision: torch.dtype) -> nn.Module:
     """The same function as `blocks`, for inference only. It may use `blocks` up."""
     # In bfloat16, fusing changes the rounding enough to part a run from the reference runs.
@@ -77,7 +82,7 @@ class _Convolution(nn.Conv2d):
 
 
 class _SqueezeExcite(nn.Module):
-    """timm's, but it pools channels-last maps faster, and scales them in place."""
+    """timm's, but it scales the maps in place."""
 
     def forward(self: Any, maps: Tensor) -> Tensor:
         means = avg_pool2d(maps, maps.shape[2:])
