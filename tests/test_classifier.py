@@ -15,7 +15,7 @@ from secondlook.training.blocks import Network, run_frozen, with_weights_tag
 from secondlook.training.classifier import Split
 from secondlook.training.fusing import fused
 from secondlook.training.gradcam import grad_cam
-from secondlook.training.hardware import Hardware, choose_hardware
+from secondlook.training.hardware import Hardware
 from secondlook.training.loop import Schedule
 
 NOISE = np.random.default_rng(0).integers(256, size=(6, 96, 96), dtype=np.uint8)
@@ -74,8 +74,6 @@ def test_a_batch_norm_that_does_not_follow_its_neighbour_is_not_folded():
 )
 @pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16], ids=str)
 def test_a_fused_network_gives_timms_maps_for_any_batch(name, precision):
-    if precision == torch.bfloat16 and not choose_hardware("cpu").bfloat16:
-        pytest.skip("this processor has no bfloat16")
     torch.manual_seed(0)
     model, images = timm.create_model(name, num_classes=0), torch.randn(5, 3, 64, 64)
     with torch.no_grad():
