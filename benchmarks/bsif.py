@@ -8,8 +8,8 @@ import numpy as np
 from scipy.signal import correlate2d
 from timing import Row, require
 
-from secondlook.batik import bsif, dataset, filters
 from secondlook.data.images import resize_all
+from secondlook.studies.batik import bsif, dataset, filters
 
 Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
 

@@ -15,15 +15,15 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from secondlook.brain import dataset as brain
+from secondlook._support.files import RESULTS
 from secondlook.data.decoding import read_image
 from secondlook.data.images import find_images
 from secondlook.data.sources import locate
+from secondlook.evaluation.survey import survey
 from secondlook.evaluation.twins import twin_groups
-from secondlook.files import RESULTS
-from secondlook.own.survey import survey
-from secondlook.retina import dataset as aptos
-from secondlook.retina.twins import same_eye_groups
+from secondlook.studies.brain import dataset as brain
+from secondlook.studies.retina import dataset as aptos
+from secondlook.studies.retina.twins import same_eye_groups
 
 KINDS = ("identical", "resized", "re-encoded", "flipped", "turned", "all at once")
 Pairs = set[tuple[str, str]]

@@ -13,8 +13,8 @@ from skimage.metrics import peak_signal_noise_ratio
 from timing import PRECISIONS, Row, require, timed
 
 from secondlook.data.images import resize_all
-from secondlook.retina import dataset, esrgan, weights
-from secondlook.retina.preprocess import clahe
+from secondlook.studies.retina import dataset, esrgan, weights
+from secondlook.studies.retina.preprocess import clahe
 
 # `make bench` installs the package here, apart from ours.
 PEER_PACKAGES = Path(sys.prefix, "realesrgan")

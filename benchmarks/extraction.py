@@ -9,9 +9,9 @@ import torch
 from sklearn.metrics.pairwise import paired_cosine_distances
 from timing import PRECISIONS, Row, fastest, require
 
-from secondlook.brain import dataset
 from secondlook.data.sources import locate
-from secondlook.retina.settings import B0, DINO_SMALL, INCEPTION
+from secondlook.studies.brain import dataset
+from secondlook.studies.retina.settings import B0, DINO_SMALL, INCEPTION
 from secondlook.training import features
 from secondlook.training.backbones import Backbone
 from secondlook.training.blocks import Network, run_frozen

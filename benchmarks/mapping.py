@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 from timing import PRECISIONS, Row, require, timed
 
-from secondlook.stego import autoencoder, best, dataset
-from secondlook.stego.mapper import memorise
-from secondlook.stego.scores import quality
+from secondlook.studies.stego import autoencoder, best, dataset
+from secondlook.studies.stego.mapper import memorise
+from secondlook.studies.stego.scores import quality
 from secondlook.training.hardware import Hardware
 
 GOAL, PATIENCE, WIDTH = 30, 12, 8192

@@ -9,8 +9,8 @@ from importlib import import_module
 import pandas as pd
 from timing import Row
 
-from secondlook import cache
-from secondlook.files import RESULTS
+from secondlook._support import cache
+from secondlook._support.files import RESULTS
 
 TASKS = ("bsif", "enhancement", "tuning", "extraction", "audit", "mapping")
 

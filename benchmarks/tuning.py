@@ -12,10 +12,10 @@ from torch.utils.data import DataLoader, Subset
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
-from secondlook.brain.dataset import SOURCE
 from secondlook.data.images import read_images, to_grey
 from secondlook.data.sources import locate
-from secondlook.retina.settings import B0
+from secondlook.studies.brain.dataset import SOURCE
+from secondlook.studies.retina.settings import B0
 from secondlook.training import classifier
 from secondlook.training.blocks import Network
 from secondlook.training.loop import Schedule

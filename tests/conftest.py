@@ -13,8 +13,8 @@ from hatchling.builders.wheel import WheelBuilder
 from PIL import Image
 from safetensors.torch import save_file
 
-from secondlook.batik.standin import stand_in
-from secondlook.files import PROJECT
+from secondlook._support.files import PROJECT
+from secondlook.studies.batik.standin import stand_in
 
 REAL_DATA = os.environ.get("SECONDLOOK_DATA")
 

@@ -19,15 +19,15 @@ def given_parameters(arguments: Namespace, **flags: str | None) -> dict[str, str
 
 
 def run(arguments: Namespace) -> None:
-    from secondlook.runner import run_study
+    from secondlook.runs.runner import run_study
 
     executed = run_study(arguments.study, given_parameters(arguments, out_dir=arguments.out))
     print(f"The run is in {executed.parent}. Open {executed.name} to read it.")
 
 
 def sweep(arguments: Namespace) -> None:
-    from secondlook.sweep.command import sweep
-    from secondlook.sweep.grid import combinations
+    from secondlook.runs.sweep.command import sweep
+    from secondlook.runs.sweep.grid import combinations
 
     out = Path(arguments.out or f"runs/{arguments.study}-sweep")
     runs = combinations(arguments.study, arguments.grids, given_parameters(arguments), out)
@@ -49,8 +49,8 @@ def publish(arguments: Namespace) -> None:
 
 
 def labs(arguments: Namespace) -> None:
+    from secondlook.labs.launching import book_config
     from secondlook.labs.student import SOLUTIONS, write_labs
-    from secondlook.launching import book_config
 
     paths = write_labs(arguments.out, book_config(arguments.repository)["repository"]["url"])
     print(f"{len(paths)} labs for students are in {arguments.out}.")
@@ -58,9 +58,9 @@ def labs(arguments: Namespace) -> None:
 
 
 def mark(arguments: Namespace) -> None:
-    from secondlook.files import replacing
+    from secondlook._support.files import replacing
     from secondlook.labs.marking import mark
-    from secondlook.report.folder import to_csv
+    from secondlook.runs.folder import to_csv
 
     if arguments.out.exists():  # it may have been corrected by hand
         raise InputError(f"{arguments.out} exists, and is left alone. Choose another --out.")
@@ -83,8 +83,8 @@ def data(arguments: Namespace) -> None:
 
 
 def record(arguments: Namespace) -> None:
-    from secondlook.report.folder import RunFolder
-    from secondlook.report.reference import record_reference
+    from secondlook.runs.folder import RunFolder
+    from secondlook.runs.reference import record_reference
 
     folder = RunFolder.open(arguments.run_dir)
     full = studies.part(folder.record["study"], "settings").Settings.resolve({"profile": "full"})
@@ -131,7 +131,7 @@ def add_commands_for_own_images(add_parser: Callable[..., ArgumentParser]) -> No
     def command(name: str, help: str) -> ArgumentParser:
         parser = add_parser(name, help=help, description=help)
         parser.set_defaults(
-            action=lambda given: getattr(import_module("secondlook.own.commands"), name)(given)
+            action=lambda given: getattr(import_module("secondlook.commands"), name)(given)
         )
         return parser
 

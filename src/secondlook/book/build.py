@@ -11,16 +11,16 @@ import nbformat
 import yaml
 
 from secondlook import studies
+from secondlook._support.files import PROJECT, RESULTS, replacing
 from secondlook.book import listings
 from secondlook.book.pages import as_lab_page, as_page
 from secondlook.book.publish import MARKER
 from secondlook.data.sources import is_offline
 from secondlook.errors import InputError
-from secondlook.files import PROJECT, RESULTS, replacing
+from secondlook.labs.launching import book_config, with_address
 from secondlook.labs.student import student_notebooks
-from secondlook.launching import book_config, with_address
-from secondlook.report.folder import RunFolder
-from secondlook.runner import EXECUTED, is_current, run_page, run_study
+from secondlook.runs.folder import RunFolder
+from secondlook.runs.runner import EXECUTED, is_current, run_page, run_study
 
 
 def build_book(profile: str, out: Path, repository: str | None = None) -> Path:

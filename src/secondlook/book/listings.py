@@ -7,9 +7,10 @@ import papermill
 from nbformat import NotebookNode
 
 from secondlook import studies
+from secondlook._support.files import NOTEBOOKS
 from secondlook.book.pages import anchor, captions
 from secondlook.report.page import plain
-from secondlook.settings import PROFILES, StudySettings
+from secondlook.runs.settings import PROFILES, StudySettings
 
 
 def tables_and_figures(chapters: Mapping[str, NotebookNode]) -> str:
@@ -34,7 +35,7 @@ def parameters() -> str:
             own: settings.resolve({"profile": own}).model_dump(mode="json") for own in PROFILES
         }
         lines.append(f"\n## `{study}`\n")
-        for name, about in papermill.inspect_notebook(studies.NOTEBOOKS / f"{study}.ipynb").items():
+        for name, about in papermill.inspect_notebook(NOTEBOOKS / f"{study}.ipynb").items():
             if name not in StudySettings.model_fields:
                 meaning = about["help"][:1].upper() + about["help"][1:]
                 by_profile = _by_profile({own: _shown(values[own][name]) for own in PROFILES})

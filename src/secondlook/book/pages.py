@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_output
 
 from secondlook.book.publish import BRANCH
-from secondlook.launching import colab_link
+from secondlook.labs.launching import colab_link
 
 NUMBERED = re.compile(r'<p class="result-caption"><b>((?:Table|Figure) \d+)\.</b> (.*?) ?<small>')
 

@@ -1,1 +1,1 @@
-"""Finding, downloading and reading images."""
+"""Finding, downloading and reading images and their labels."""

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from secondlook.cache import cached
+from secondlook._support.cache import cached
+from secondlook._support.progress import parallel_map
 from secondlook.data.decoding import MAX_PIXELS, read_image
 from secondlook.errors import InputError, listing
-from secondlook.progress import parallel_map
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}

@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 import requests
 
+from secondlook._support.files import cache_root, replacing
+from secondlook._support.progress import progress
 from secondlook.errors import InputError, UnavailableError
-from secondlook.files import cache_root, replacing
-from secondlook.progress import progress
 
 # Seconds to connect, and between bytes. Short, as a machine with no network waits this long.
 TIMEOUT = (4, 30)

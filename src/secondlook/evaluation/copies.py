@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pandas as pd
 
+from secondlook._support.progress import progress
 from secondlook.data.images import resize
-from secondlook.progress import progress
 
 COPY_CORRELATION = 0.9
 SIDE, WAVES, BLOCK = 64, 28, 512

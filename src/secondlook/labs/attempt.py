@@ -8,7 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-from secondlook.files import replacing
+from secondlook._support.files import replacing
 from secondlook.labs.checking import Lab
 
 CELLS, PASSED = "cells.json", "passed.json"

@@ -14,12 +14,12 @@ import nbformat
 import pandas as pd
 import psutil
 
+from secondlook._support.progress import parallel_map
 from secondlook.data.images import find_files
 from secondlook.errors import InputError
 from secondlook.labs import checks
 from secondlook.labs.attempt import CELLS, PASSED
 from secondlook.labs.checking import Lab
-from secondlook.progress import parallel_map
 
 COLUMNS = ["file", "lab", "marks", "out_of", "failed", "note"]
 LABS = [module.name for module in pkgutil.iter_modules(checks.__path__)]

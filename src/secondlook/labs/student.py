@@ -5,10 +5,9 @@ from pathlib import Path
 
 import nbformat
 
+from secondlook._support.files import NOTEBOOKS, replacing
 from secondlook.errors import InputError, listing
-from secondlook.files import replacing
-from secondlook.launching import with_address
-from secondlook.studies import NOTEBOOKS
+from secondlook.labs.launching import with_address
 
 SOLUTIONS = NOTEBOOKS / "labs"
 _SOLUTION = re.compile(

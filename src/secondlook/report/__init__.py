@@ -1,1 +1,1 @@
-"""Tables, plots and the run record."""
+"""Tables, plots and diagrams. This layer only draws."""

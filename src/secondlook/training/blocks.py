@@ -13,11 +13,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from secondlook.cache import cached
+from secondlook._support.cache import cached
+from secondlook._support.progress import progress
 from secondlook.data.sources import checksum
+from secondlook.data.weights import weights_path
 from secondlook.errors import InputError, nearest
-from secondlook.progress import progress
-from secondlook.training.backbones import CPU_BATCH, GPU_BATCH, weights_path
+from secondlook.training.backbones import CPU_BATCH, GPU_BATCH
 from secondlook.training.fusing import fused, trial_image
 from secondlook.training.hardware import Hardware
 

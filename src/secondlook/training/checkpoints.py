@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from secondlook.files import cache_root, replacing
-from secondlook.fingerprint import fingerprint
-from secondlook.progress import progress
+from secondlook._support.files import cache_root, replacing
+from secondlook._support.fingerprint import fingerprint
+from secondlook._support.progress import progress
 
 SECONDS_BETWEEN_SAVES = 30
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from secondlook.cache import cached
+from secondlook._support.cache import cached
 from secondlook.training.blocks import Network, as_batch, run_frozen
 from secondlook.training.loop import Schedule, fit
 

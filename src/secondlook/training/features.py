@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from secondlook.cache import cached
+from secondlook._support.cache import cached
+from secondlook._support.progress import progress
 from secondlook.data.images import resize
-from secondlook.progress import progress
 from secondlook.training.backbones import Backbone
 
 IMAGES_PER_SAVE = 128

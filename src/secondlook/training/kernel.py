@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 
-from secondlook.cache import cached
+from secondlook._support.cache import cached
 
 KERNEL_WIDTH, MOST_DEVIATIONS = 4, 5
 

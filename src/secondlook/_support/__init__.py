@@ -1,0 +1,1 @@
+"""Plumbing that every layer uses: the cache, files and progress bars."""

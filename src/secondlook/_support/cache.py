@@ -1,0 +1,66 @@
+"""Results of expensive steps, kept on disk under a fingerprint of their code and arguments."""
+
+import inspect
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
+from pickle import UnpicklingError
+from typing import ParamSpec, TypeVar
+
+import joblib
+
+from secondlook._support import memory
+from secondlook._support.files import cache_root, replacing
+from secondlook._support.fingerprint import OpaqueError, fingerprint
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_seconds_saved: dict[str, float] = {}
+_bypassed = ContextVar("bypassed", default=False)
+
+
+def seconds_saved() -> float:
+    """What the results that this process took from earlier ones had cost to compute."""
+    return sum(_seconds_saved.values())
+
+
+@contextmanager
+def bypassed() -> Iterator[None]:
+    """For work that will not be asked for again, and would only fill the disk."""
+    token = _bypassed.set(True)
+    try:
+        yield
+    finally:
+        _bypassed.reset(token)
+
+
+def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Decorate a function whose result depends only on its arguments and its code."""
+    signature, compute = inspect.signature(step), memory.reused()(step)
+
+    @wraps(step)
+    def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if _bypassed.get():
+            return compute(*args, **kwargs)
+        try:
+            key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
+        except OpaqueError:  # a change in it would go unseen, so nothing is kept
+            return compute(*args, **kwargs)
+        path = cache_root() / "steps" / step.__name__.strip("<>") / f"{key}.joblib"
+        # A power cut can leave even a renamed file empty or short.
+        with suppress(FileNotFoundError, EOFError, UnpicklingError, ValueError):
+            result, seconds = joblib.load(path)
+            _seconds_saved.setdefault(key, seconds)
+            return result
+        start = time.perf_counter() + seconds_saved()
+        result = compute(*args, **kwargs)
+        seconds = time.perf_counter() + seconds_saved() - start
+        with replacing(path) as draft:
+            joblib.dump((result, seconds), draft)
+        _seconds_saved[key] = 0
+        return result
+
+    return answer

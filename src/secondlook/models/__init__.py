@@ -1,0 +1,1 @@
+"""Training on a user's images, and predicting with the saved model."""

@@ -1,0 +1,1 @@
+"""Running a notebook: its settings, papermill, the run folder, and sweeps."""

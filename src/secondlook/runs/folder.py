@@ -1,0 +1,113 @@
+"""A folder of results. Its record, such as `run.json`, lists our files; no other is touched."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, Self
+
+import pandas as pd
+
+from secondlook._support.files import RESULTS, replacing
+from secondlook.errors import InputError, listing
+
+FORMAT = 1
+RECORD = "run.json"
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    record: dict[str, Any]
+
+    @classmethod
+    def open(cls, path: Path, name: str = RECORD) -> Self:
+        try:
+            record = json.loads((path / name).read_bytes())
+            version, files = record["format"], [PurePosixPath(file) for file in record["files"]]
+        except (OSError, ValueError, KeyError, TypeError):
+            raise InputError(f"{path} has no {name} that Second Look wrote.") from None
+        if version != FORMAT:
+            raise InputError(f"{path} has format {version}; this version reads format {FORMAT}.")
+        if any(file.is_absolute() or ".." in file.parts for file in files):
+            raise InputError(f"{path / name} lists files outside its folder.")
+        return cls(path, record)
+
+    @property
+    def origin(self) -> str:
+        """That of the images, but `stand-in` too if the weights or filters were substitutes."""
+        origin, conditions = self.record["data"]["origin"], self.record["conditions"]
+        substitutes = any("SUBSTITUTE" in conditions[key] for key in conditions if key != "data")
+        return "stand-in" if substitutes and origin == "official" else origin
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return pd.read_csv(self.path / table_file(name), keep_default_na=False, na_values=[""])
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        return self[name] if table_file(name) in self.record["files"] else None
+
+
+def table_file(name: str) -> str:
+    return f"{name}.csv" if name in ("claims", "predictions") else f"tables/{name}.csv"
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = table.replace(FORMULA, r"'\1", regex=True)
+    safe = safe.rename(columns=lambda name: re.sub(FORMULA, r"'\1", str(name)))
+    return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
+
+
+def check_writable(path: Path, *extras: str) -> None:
+    """Stop now if a run could not be saved here without replacing someone else's files."""
+    needed = ["claims.csv", "predictions.csv", *extras]
+    if not (path / RECORD).exists():
+        others = [*path.glob("tables/[!.]*"), *path.glob("figures/[!.]*")]
+        needed += [file.relative_to(path).as_posix() for file in others]
+    check_free(path, needed)
+
+
+def check_outside(path: Path, images: Path) -> None:
+    if path.resolve().is_relative_to(images.resolve()):
+        raise InputError(f"{path} is inside {images}, which is only read. Choose another folder.")
+
+
+def check_free(path: Path, files: Iterable[str], name: str = RECORD) -> None:
+    """The same for any `files`, in a folder whose record has this `name`."""
+    existing = next(folder for folder in (path, *path.absolute().parents) if folder.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"{existing} is not a folder that can be written to.")
+    if path.resolve().is_relative_to(RESULTS):
+        raise InputError("results/ is written only by `secondlook record`.")
+    if others := sorted(file for file in set(files) - _owned(path, name) if (path / file).exists()):
+        raise InputError(
+            f"{path} holds {listing(others)}, which no run wrote. Choose another folder."
+        )
+
+
+def write(
+    path: Path,
+    record: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    keep: bool = False,
+    name: str = RECORD,
+) -> None:
+    """Replace the previous run's files, or add to them. All are written before any is in place."""
+    previous = _owned(path, name)
+    if others := [file for file in files if file not in previous and (path / file).exists()]:
+        raise InputError(f"{path} holds {listing(others)}, which no run wrote. Move those away.")
+    owned = previous | set(files) if keep else set(files)
+    text = json.dumps({"format": FORMAT, **record, "files": sorted(owned)}, indent=2) + "\n"
+    with ExitStack() as drafts:
+        for file, content in {name: text.encode(), **files}.items():
+            drafts.enter_context(replacing(path / file)).write_bytes(content)
+    for file in previous - owned:
+        (path / file).unlink(missing_ok=True)
+
+
+def _owned(path: Path, name: str) -> set[str]:
+    return set(RunFolder.open(path, name).record["files"]) if (path / name).exists() else set()

@@ -1,0 +1,171 @@
+"""One execution of a study's notebook: what it shows, and what it saves when it finishes."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, TypeVar
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from secondlook._support.cache import seconds_saved
+from secondlook.data.imageset import ImageSet
+from secondlook.errors import UnavailableError
+from secondlook.report import page
+from secondlook.report.plots import use_style
+from secondlook.report.tables import verdicts
+from secondlook.runs import folder
+from secondlook.runs.provenance import provenance
+from secondlook.runs.reference import open_reference
+from secondlook.runs.settings import StudySettings
+from secondlook.training.hardware import choose_hardware
+
+REFERENCE, THIS = "reference run", "this run"
+Loaded = TypeVar("Loaded")
+
+
+class Run:
+    """Results stay in memory until `finish`, so a failed run leaves `out_dir` as it was.
+
+    `conditions` names, by topic, each subset, substitute and scaled-down setting. A table or figure
+    says which topics it `uses`, and those are printed under it and saved with it.
+    """
+
+    def __init__(self, settings: StudySettings) -> None:
+        folder.check_writable(settings.out_dir)
+        self.settings = settings
+        self.hardware = choose_hardware(settings.device)
+        self.reference = open_reference(settings.study)
+        self.compares = True  # with the paper, unless the images are the user's own
+        self.conditions: dict[str, str] = {}
+        self.weights: dict[str, str] = {}
+        self._data: dict[str, Any] = {}
+        self._files: dict[str, bytes] = {}
+        self._started, self._saved_before = time.perf_counter(), seconds_saved()
+        use_style()
+
+    def use_data(self, data: ImageSet, description: str) -> None:
+        """Record the data, and put up a banner unless it is the paper's."""
+        if data.origin == "own":
+            self.reference, self.compares = None, False
+        self._data = {
+            "origin": data.origin,
+            "real": data.origin != "stand-in",
+            "fingerprint": data.fingerprint,
+            "images": len(data),
+            "classes": len(data.classes),
+        }
+        prefix = {"official": "", "own": "not the paper's data: ", "stand-in": "STAND-INS: "}
+        self.conditions["data"] = prefix[data.origin] + description
+        if data.origin == "stand-in":
+            page.banner(
+                "This run uses generated stand-ins, not the real images",
+                "Numbers marked “this run” show only that the code works, and get no verdicts. "
+                f"Those of the reference run come from the real data. {data.note}",
+            )
+        elif data.origin == "own":
+            page.banner(
+                "These are not the paper's images",
+                "So nothing here is compared with the paper or the reference run, and there are no "
+                f"verdicts. The text between the results describes the paper's data. {data.note}",
+            )
+        elif data.note:
+            page.say(data.note)
+
+    def printed(self, numbers: Loaded) -> Loaded | None:
+        """The paper's numbers, if this run may stand beside them."""
+        return numbers if self.compares else None
+
+    def keep_claims(self, claims: pd.DataFrame, caption: str, uses: Sequence[str]) -> None:
+        """Save and show the verdicts. With a user's images, the paper's numbers are left out."""
+        self.keep("claims", claims if self.compares else claims.assign(published=None))
+        if self.compares:
+            self.table(verdicts(claims), caption, uses, runs=[THIS])
+
+    def if_available(self, load: Callable[..., Loaded], *arguments: object) -> Loaded | None:
+        """None for weights that cannot be had, if the profile may go on without them."""
+        try:
+            return load(*arguments)
+        except UnavailableError:
+            if not self.settings.allows_substitutes:
+                raise
+            return None
+
+    def keep(
+        self, name: str, table: pd.DataFrame, uses: Sequence[str] = ()
+    ) -> dict[str, pd.DataFrame]:
+        """Save a table. Returns the reference run's table of that name, if any, then this one."""
+        fixed_columns = name in ("claims", "predictions")
+        saved = table if fixed_columns else table.assign(conditions=_named(self.conditions, uses))
+        self._files[folder.table_file(name)] = folder.to_csv(saved)
+        recorded = self.reference.table(name) if self.reference else None
+        if recorded is None:
+            return {THIS: table}
+        return {REFERENCE: recorded.drop(columns="conditions", errors="ignore"), THIS: table}
+
+    def table(
+        self,
+        table: pd.DataFrame,
+        caption: str,
+        uses: Sequence[str] = (),
+        runs: Iterable[str] = (REFERENCE, THIS),
+    ) -> None:
+        """Show a table that holds numbers of these `runs`."""
+        page.show_table(table, caption, self._small_print(uses, runs))
+
+    def figure(
+        self,
+        name: str,
+        figure: Figure,
+        caption: str,
+        uses: Sequence[str] = (),
+        runs: Collection[str] = (THIS,),
+    ) -> None:
+        """Show a figure of these `runs`, and save it if this run is among them."""
+        png = page.show_figure(figure, caption, self._small_print(uses, runs))
+        if THIS in runs:
+            self._files[f"figures/{name}.png"] = png
+
+    def finish(self) -> None:
+        """Write the run folder."""
+        record = {
+            "study": self.settings.study,
+            "settings": self.settings.without_paths(),
+            "seed": self.settings.seed,
+            "data": self._data,
+            "conditions": self.conditions,
+            "weights": self.weights,
+            **provenance(self.hardware),
+            "seconds": round(time.perf_counter() - self._started, 1),
+            "seconds_reused": round(seconds_saved() - self._saved_before, 1),
+        }
+        folder.write(self.settings.out_dir, record, self._files)
+        page.say(f"This `{self.settings.profile}` run {cost(record)}")
+
+    def _small_print(self, uses: Sequence[str], runs: Iterable[str]) -> str:
+        conditions = {THIS: self.conditions}
+        if self.reference:
+            conditions[REFERENCE] = self.reference.record["conditions"]
+        each = {run: conditions.get(run, {}) for run in runs}
+        if len(each) == 2:
+            shared = dict(each[REFERENCE].items() & each[THIS].items())
+            each = {run: dict(own.items() - shared.items()) for run, own in each.items()}
+            each["both"] = shared
+        named = {run: _named(own, uses) for run, own in each.items()}
+        return " ".join(f"{run.capitalize()}: {text}." for run, text in named.items() if text)
+
+
+def cost(record: dict[str, Any]) -> str:
+    """The end of a sentence about a run's time and hardware."""
+    hardware = record["hardware"]
+    device = "" if hardware["device"] == "cpu" else f" and {hardware['device']}"
+    cores = "one core" if hardware["cores"] == 1 else f"{hardware['cores']} cores"
+    text = f"took {page.duration(record['seconds'])} on {cores}{device}"
+    if record["seconds_reused"] >= 1:
+        text += (
+            f", and reused cached steps that had taken {page.duration(record['seconds_reused'])}"
+        )
+    return text + "."
+
+
+def _named(conditions: dict[str, str], uses: Sequence[str]) -> str:
+    return "; ".join(conditions[topic] for topic in ("data", *uses) if topic in conditions)

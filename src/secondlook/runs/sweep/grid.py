@@ -1,0 +1,65 @@
+"""The combinations of a sweep, each with its own run folder."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from urllib.parse import quote
+
+from secondlook import studies
+from secondlook._support.fingerprint import fingerprint
+from secondlook.errors import InputError
+from secondlook.runs.settings import refuse_unknown
+
+MOST_RUNS, LONGEST_NAME = 1000, 120
+
+
+@dataclass(frozen=True)
+class Combination:
+    study: str
+    varied: dict[str, str]
+    fixed: dict[str, str]
+    sweep_folder: Path
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.varied.items())
+
+    @property
+    def folder(self) -> Path:
+        name = ",".join(f"{key}={quote(value, '')}" for key, value in sorted(self.varied.items()))
+        return self.sweep_folder / (name if len(name) <= LONGEST_NAME else fingerprint(name))
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """With absolute paths, since a worker starts in a folder of its own."""
+        given = self.fixed | self.varied | {"out_dir": str(self.folder)}
+        return {
+            name: str(Path(value).expanduser().resolve()) if name.endswith("_dir") else value
+            for name, value in given.items()
+        }
+
+
+def combinations(
+    study: str, grids: Sequence[str], fixed: Mapping[str, str], out: Path
+) -> list[Combination]:
+    """Each grid reads like `seed=0,1,2`, or `stricter=[0.9],[0.9,0.95]`."""
+    axes: dict[str, list[str]] = {}
+    count = 1
+    for grid in grids:
+        name, _, text = (part.strip() for part in grid.partition("="))
+        values = [value.strip() for value in re.split(r",(?![^\[]*\])", text)]
+        if not name or not all(values):
+            raise InputError(f"Write a grid like seed=0,1,2, not '{grid}'.")
+        if name in axes or name in fixed:
+            raise InputError(f"{name} is given twice.")
+        axes[name] = list(dict.fromkeys(values))
+        if (count := count * len(axes[name])) > MOST_RUNS:
+            raise InputError(f"This sweep has over {MOST_RUNS:,} combinations, which is the limit.")
+    if "out_dir" in {*axes, *fixed}:
+        raise InputError("A sweep names its own run folders. Use --out for the folder of them all.")
+    refuse_unknown([*axes, *fixed], studies.part(study, "settings").Settings.model_fields)
+    return [
+        Combination(study, dict(zip(axes, values, strict=True)), dict(fixed), out)
+        for values in product(*axes.values())
+    ]

@@ -1,0 +1,71 @@
+"""Where the combinations run. Each yields its problem, or an empty text if it had none."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from tempfile import TemporaryFile
+
+import psutil
+from joblib import cpu_count
+
+from secondlook.errors import InputError
+from secondlook.runs.sweep.grid import Combination
+
+Outcomes = Iterator[tuple[Combination, str]]
+THREAD_LIMITS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
+    *("OPENCV_FOR_THREADS_NUM", "LOKY_MAX_CPU_COUNT"),
+)
+GIGABYTES = {"smoke": 2, "quick": 4, "full": 10, "paper": 10}
+SECONDS_TO_CONNECT = 10
+
+
+def run_apart(study: str, parameters: dict[str, str], threads: int) -> str:
+    command = [sys.executable, "-m", "secondlook.runs.sweep.one", study, json.dumps(parameters)]
+    environment = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads)) | {"PYTHONUTF8": "1"}
+    # Not a pipe, which would break, and stop the run, if this process were killed.
+    with TemporaryFile("w+", encoding="utf-8") as said:
+        done = subprocess.run(command, env=environment, stdout=said, stderr=subprocess.DEVNULL)
+        said.seek(0)
+        return (said.read().strip() or "its process stopped") if done.returncode else ""
+
+
+def locally(runs: Sequence[Combination], jobs: int | None) -> Outcomes:
+    """As many at once as the cores and the memory allow, with the cores shared among them."""
+    each = max(GIGABYTES[run.parameters.get("profile", "quick")] for run in runs)
+    fit = int(psutil.virtual_memory().available / 1e9 / each)
+    jobs = max(1, min(jobs or fit, cpu_count(), len(runs)))
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        started = {
+            pool.submit(run_apart, r.study, r.parameters, cpu_count() // jobs): r for r in runs
+        }
+        for future in as_completed(started):
+            yield started[future], future.result()
+    finally:  # after Ctrl-C, start no more
+        pool.shutdown(cancel_futures=True)
+
+
+def on_dask(runs: Sequence[Combination], scheduler: str) -> Outcomes:
+    """Each thread of a worker takes one run, on one core. Dask repeats a lost worker's runs."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install distributed") from None
+    try:
+        client = distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {scheduler}.") from None
+    with client:
+        if not client.nthreads():
+            print("The scheduler has no workers yet. Waiting for them.", flush=True)
+        started = {client.submit(run_apart, r.study, r.parameters, 1, pure=False): r for r in runs}
+        for future in distributed.as_completed(started):
+            try:
+                problem = future.result()
+            except Exception as error:  # whatever the cluster reports costs only this run
+                problem = f"{type(error).__name__}: {error}"
+            yield started[future], problem

@@ -1,0 +1,48 @@
+"""The batik chapter's best method, for `secondlook train`: it suits textures, and few images."""
+
+import numpy as np
+
+from secondlook.studies.batik import classifier, photos
+from secondlook.studies.batik.features import describe_copies
+from secondlook.studies.batik.settings import BACKBONES, DINO
+from secondlook.training.backbones import Backbone
+from secondlook.training.classifier import Split
+from secondlook.training.hardware import Hardware
+from secondlook.training.kernel import for_every_class
+from secondlook.training.recipe import Features, Recipe, Weights
+
+# A large set has variety of its own, so each of its images is photographed less often.
+PHOTOS_IN_ALL, PHOTOS_OF_AN_IMAGE = 8000, (4, 32)
+
+
+class Textures(Recipe):
+    size = photos.PHOTO_SIZE
+    networks = ((DINO, *BACKBONES[DINO][1:]),)
+
+    def describe(self, images: np.ndarray, networks: list[Backbone]) -> Features:
+        return [networks[0](images)]
+
+    def describe_copies(self, images: np.ndarray, networks: list[Backbone], seed: int) -> Features:
+        count = int(np.clip(PHOTOS_IN_ALL // len(images), *PHOTOS_OF_AN_IMAGE))
+        return [describe_copies(images, photos.TRAINING_CAMERA, count, networks[0], seed, "train")]
+
+    def fit(
+        self,
+        features: Features,
+        labels: np.ndarray,
+        groups: np.ndarray,
+        split: Split,
+        seed: int,
+        hardware: Hardware,
+    ) -> Weights:
+        rows = np.concatenate([split.train, split.validation])
+        scaler, discriminant = classifier.fit_discriminant(features[0][rows], labels[rows])
+        slopes, offsets = for_every_class(discriminant)
+        slopes = slopes / scaler.scale_
+        return {"slopes": slopes, "offsets": offsets - slopes @ scaler.mean_}
+
+    def scores(self, weights: Weights, features: Features) -> np.ndarray:
+        return features[0] @ weights["slopes"].T + weights["offsets"]
+
+
+RECIPE = Textures()
