@@ -6,7 +6,7 @@ import cleanvision  # noqa: F401, so that its import is not timed
 from copies import with_audit, with_cleanvision
 from timing import Row, require, timed
 
-from secondlook.data.images import find_images
+from secondlook.data.listing import find_images
 from secondlook.data.sources import locate
 from secondlook.studies.brain.dataset import SOURCE
 

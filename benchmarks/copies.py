@@ -17,10 +17,10 @@ from PIL import Image
 
 from secondlook._support.files import RESULTS
 from secondlook.data.decoding import read_image
-from secondlook.data.images import find_images
+from secondlook.data.listing import find_images
 from secondlook.data.sources import locate
 from secondlook.evaluation.survey import survey
-from secondlook.evaluation.twins import twin_groups
+from secondlook.evaluation.thumbnails import twin_groups
 from secondlook.studies.brain import dataset as brain
 from secondlook.studies.retina import dataset as aptos
 from secondlook.studies.retina.twins import same_eye_groups

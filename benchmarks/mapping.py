@@ -10,8 +10,8 @@ import numpy as np
 from timing import PRECISIONS, Row, require, timed
 
 from secondlook.studies.stego import autoencoder, best, dataset
-from secondlook.studies.stego.mapper import memorise
-from secondlook.studies.stego.scores import quality
+from secondlook.studies.stego.mapper import train_mapper
+from secondlook.studies.stego.quality import quality
 from secondlook.training.hardware import Hardware
 
 GOAL, PATIENCE, WIDTH = 30, 12, 8192
@@ -33,9 +33,9 @@ def rows() -> Iterator[Row]:
         secrets, covers = (data.images[data.labels == kind][:10] for kind in (0, 1))
         times = {name: ours(covers, secrets, hardware) for name, hardware in PRECISIONS.items()}
         task = [covers], secrets, 0, PRECISIONS["float32"]
-        epoch = memorise(autoencoder.recipe(WIDTH, 2, "adam"), *task).history[-1]["seconds"]
+        epoch = train_mapper(autoencoder.config(WIDTH, 2, "adam"), *task).history["seconds"][1]
         epochs = round(PATIENCE * max(times.values()) / epoch)
-        peer = memorise(autoencoder.recipe(WIDTH, epochs, "adam"), *task).curve()
+        peer = train_mapper(autoencoder.config(WIDTH, epochs, "adam"), *task).curve()
         there = peer[peer["psnr"] >= GOAL]
         end = there.iloc[0] if len(there) else peer.iloc[-1]
         note = "" if len(there) else f"; a lower bound, the peer stopped at {end['psnr']:.0f} dB"

@@ -12,7 +12,8 @@ from torch.utils.data import DataLoader, Subset
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
 
-from secondlook.data.images import read_images, to_grey
+from secondlook.data.images import to_grey
+from secondlook.data.reading import read_images
 from secondlook.data.sources import locate
 from secondlook.studies.brain.dataset import SOURCE
 from secondlook.studies.retina.settings import B0

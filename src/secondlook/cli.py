@@ -1,221 +1,267 @@
 """The `secondlook` command. Each subcommand imports what it needs, so that help is instant."""
 
+import io
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-from secondlook import studies
-from secondlook.errors import InputError, UnavailableError
+import click
+from click import argument, option
+
+from secondlook.api import workflows
+from secondlook.errors import InputError, UnavailableError, listing
+
+Command = Callable[..., None]
+Pairs = Sequence[tuple[str, str]]
+PATH = click.Path(path_type=Path, readable=False)
+PROFILES = "smoke, quick (the default), full or paper."
 
 
-def given_parameters(arguments: Namespace, **flags: str | None) -> dict[str, str]:
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run a command. It returns if that worked, and otherwise exits with a message."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a terminal may lack the letters of a name
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli.main(argv, "secondlook", standalone_mode=False, windows_expand_args=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except (InputError, OSError) as error:
+        sys.exit(f"secondlook: {error}")
+    except click.Abort:
+        sys.exit("secondlook: stopped. The same command resumes the work.")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="secondlook", message="secondlook %(version)s")
+def cli() -> None:
+    """Rerun computer-vision papers, soundly."""
+
+
+def chapter_options(command: Command) -> Command:
+    about = "A notebook parameter; the book's page Parameters lists them."
+    command = option("-p", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help=about)(
+        command
+    )
+    command = option("--profile", help=PROFILES)(command)
+    return argument("study")(command)
+
+
+def label_options(command: Command) -> Command:
+    command = option("--seed", default=0, help="Seeds the folds.")(command)
+    command = option("--group-column", metavar="NAME", help="Its column of patients.")(command)
+    command = option("--label-column", metavar="NAME", help="Its column of classes.")(command)
+    command = option("--labels", type=PATH, help="The only table to read.")(command)
+    command = option("--out", type=PATH, required=True, help="The folder to save in.")(command)
+    return argument("folder", type=PATH)(command)
+
+
+device_option = option("--device", default="auto", help="auto, cpu, cuda or mps.")
+repository_option = option("--repository", metavar="URL", help="On GitHub, for Colab and Binder.")
+
+
+def given_parameters(pairs: Pairs, **flags: str | None) -> dict[str, str]:
     parameters: dict[str, str] = {}
-    for name, value in [("profile", arguments.profile), *flags.items(), *arguments.parameters]:
+    for name, value in [*flags.items(), *pairs]:
         if value is not None and parameters.setdefault(name, value) != value:
             raise InputError(f"{name} is given twice, as '{parameters[name]}' and '{value}'.")
     return parameters
 
 
-def run(arguments: Namespace) -> None:
-    from secondlook.runs.runner import run_study
+@cli.command()
+@chapter_options
+@option("--out", metavar="PATH", help="The folder to save in.  [default: runs/STUDY]")
+def run(study: str, profile: str | None, pairs: Pairs, out: str | None) -> None:
+    """Execute one study's notebook.
 
-    executed = run_study(arguments.study, given_parameters(arguments, out_dir=arguments.out))
+    STUDY is batik, retina, brain or stego.
+    """
+    from secondlook.runs.runner import run_study
+    from secondlook.studies import study_named
+
+    executed = run_study(study_named(study), given_parameters(pairs, profile=profile, out_dir=out))
     print(f"The run is in {executed.parent}. Open {executed.name} to read it.")
 
 
-def sweep(arguments: Namespace) -> None:
+@cli.command()
+@chapter_options
+@option("-g", "grids", multiple=True, required=True, metavar="NAME=A,B", help="Values to try.")
+@option("--out", type=PATH, help="The folder to save in.  [default: runs/STUDY-sweep]")
+@option("--jobs", type=click.IntRange(1), help="The most runs at once on this machine.")
+@option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run them on.")
+def sweep(
+    study: str,
+    profile: str | None,
+    pairs: Pairs,
+    grids: list[str],
+    out: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Execute a study for each combination of some values."""
     from secondlook.runs.sweep.command import sweep
     from secondlook.runs.sweep.grid import combinations
+    from secondlook.studies import study_named
 
-    out = Path(arguments.out or f"runs/{arguments.study}-sweep")
-    runs = combinations(arguments.study, arguments.grids, given_parameters(arguments), out)
-    sweep(runs, out, arguments.jobs, arguments.scheduler)
-
-
-def book(arguments: Namespace) -> None:
-    from secondlook.book.build import build_book
-
-    front_page = build_book(arguments.profile, arguments.out, arguments.repository)
-    print(f"The book is ready: {front_page.resolve().as_uri()}")
+    if jobs and scheduler:
+        raise click.UsageError("Give --jobs or --scheduler, not both.")
+    out, fixed = out or Path(f"runs/{study}-sweep"), given_parameters(pairs, profile=profile)
+    sweep(combinations(study_named(study), grids, fixed, out), out, jobs, scheduler)
 
 
-def publish(arguments: Namespace) -> None:
-    from secondlook.book.publish import BRANCH, publish
+@cli.command()
+@argument("run_dir", type=PATH)
+def record(run_dir: Path) -> None:
+    """Make a finished full run the reference run in results/."""
+    from secondlook.runs.reference import record_reference
+    from secondlook.studies import study_named
 
-    changed = publish(arguments.out, arguments.remote, arguments.allow_stand_ins)
-    print(f"The book is {'now' if changed else 'already'} on the branch {BRANCH}.")
-
-
-def labs(arguments: Namespace) -> None:
-    from secondlook.labs.launching import book_config
-    from secondlook.labs.student import SOLUTIONS, write_labs
-
-    paths = write_labs(arguments.out, book_config(arguments.repository)["repository"]["url"])
-    print(f"{len(paths)} labs for students are in {arguments.out}.")
-    print(f"The solutions, with the instructor's notes, are in {SOLUTIONS}.")
+    run = workflows.load_run(run_dir)
+    if "settings" not in run.record:
+        raise InputError(f"{run_dir} is not a run of one of the papers.")
+    full = study_named(run.record["study"]).settings.resolve({"profile": "full"})
+    print(f"Recorded in {record_reference(run, full)}.")
 
 
-def mark(arguments: Namespace) -> None:
-    from secondlook._support.files import replacing
-    from secondlook.labs.marking import mark
-    from secondlook.runs.folder import to_csv
+@cli.command()
+@argument("study", required=False)
+def data(study: str | None) -> None:
+    """Download data and weights, and say where they are."""
+    from secondlook.studies import STUDIES, study_named
 
-    if arguments.out.exists():  # it may have been corrected by hand
-        raise InputError(f"{arguments.out} exists, and is left alone. Choose another --out.")
-    with replacing(arguments.out) as draft:
-        table = mark(arguments.folder, arguments.timeout)
-        draft.write_bytes(to_csv(table))
-    print(f"Marked {table['marks'].count()} of {len(table)} files. See {arguments.out}.")
-
-
-def data(arguments: Namespace) -> None:
     missing = []
-    for study in [arguments.study] if arguments.study else studies.names():
-        for name, fetch in studies.part(study, "downloads").DOWNLOADS.items():
+    for own in [study_named(study)] if study else STUDIES.values():
+        for name, fetch in own.downloads().items():
             try:
-                print(f"{study}, {name}: {fetch()}")
+                print(f"{own.name}, {name}: {fetch()}")
             except UnavailableError as error:
                 missing.append(str(error))
     if missing:
         raise InputError("\n".join(missing))
 
 
-def record(arguments: Namespace) -> None:
-    from secondlook.runs.folder import RunFolder
-    from secondlook.runs.reference import record_reference
+@cli.command()
+@label_options
+@option("--folds", default=5, help="How many folds to make, from 2 to 20.")
+def audit(folder: Path, out: Path, **options: Any) -> None:
+    """Find twins, leaks and shortcuts in your images.
 
-    folder = RunFolder.open(arguments.run_dir)
-    full = studies.part(folder.record["study"], "settings").Settings.resolve({"profile": "full"})
-    print(f"Recorded in {record_reference(folder, full)}.")
+    FOLDER has a folder for each class, or a table of labels. This also makes sound folds.
+    """
+    from secondlook.auditing.report import PAGE
 
-
-def seed(text: str) -> int:
-    if not 0 <= int(text) < 2**31:
-        raise ValueError(text)
-    return int(text)
-
-
-def seconds(text: str) -> float:
-    if not 0 < float(text) < float("inf"):
-        raise ValueError(text)
-    return float(text)
+    result = workflows.audit(folder, out, **options)
+    findings = result.findings() or ["No twins or shortcuts were found."]
+    classes = listing(filter(None, result.found.classes)) or "none"
+    print(f"Read {len(result.found):,} images. Classes: {classes}.", *result.found.notes, sep="\n")
+    print(*(f"- {finding}" for finding in findings), sep="\n")
+    print(f"The report is {(out.expanduser() / PAGE).resolve().as_uri()}")
 
 
-def add_commands_for_teaching(add_parser: Callable[..., ArgumentParser], profiles: str) -> None:
-    def command(action: Callable[[Namespace], None], out: str, help: str) -> ArgumentParser:
-        parser = add_parser(action.__name__, help=help, description=help)
-        parser.set_defaults(action=action)
-        parser.add_argument("--out", type=Path, default=out, metavar="PATH", help=f"default: {out}")
-        return parser
+@cli.command()
+@label_options
+@option("--recipe", required=True, help="batik, retina or brain: that chapter's best method.")
+@device_option
+def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
+    """Fit a model to your images, and score it soundly."""
+    from secondlook.evaluation.intervals import Estimate
 
-    building = command(book, "_build", "execute every chapter, and build the book in --out")
-    building.add_argument("--profile", default="quick", help=profiles)
-    publishing = command(publish, "_build", "push the book built in --out to the gh-pages branch")
-    publishing.add_argument("--remote", default="origin", help="a name or an address (origin)")
-    publishing.add_argument(
-        "--allow-stand-ins", action="store_true", help="publish them too, under their banners"
-    )
-    handing_out = command(labs, "labs", "write the students' copies of the labs to --out")
-    for parser in (building, handing_out):
-        parser.add_argument("--repository", metavar="URL", help="on GitHub, for Colab and Binder")
-    marking = command(mark, "marks.csv", "run students' notebooks, and write their marks to --out")
-    marking.add_argument("folder", type=Path, help="the submissions, at any depth")
-    marking.add_argument(
-        "--timeout", type=seconds, default=300, metavar="SECONDS", help="for each one (300)"
-    )
+    result = workflows.train(folder, recipe, out, **options)
+    print(*result.notes, "Accuracy (%), with its 95% interval:", sep="\n")
+    for test, *estimate, images in result.scores.itertuples(index=False):
+        print(f"  {Estimate(*estimate)} on {images:,} images; {test}")
+    print(f"The model is in {out}.")
 
 
-def add_commands_for_own_images(add_parser: Callable[..., ArgumentParser]) -> None:
-    def command(name: str, help: str) -> ArgumentParser:
-        parser = add_parser(name, help=help, description=help)
-        parser.set_defaults(
-            action=lambda given: getattr(import_module("secondlook.commands"), name)(given)
-        )
-        return parser
+@cli.command()
+@argument("model", type=PATH)
+@argument("images", type=PATH, nargs=-1, required=True)
+@option("--out", type=PATH, default="predictions.csv", help="The file to save.")
+@device_option
+def predict(model: Path, images: list[Path], out: Path, device: str) -> None:
+    """Classify files, or folders of them, with a trained model."""
+    from secondlook._support.files import replacing
+    from secondlook.data.labels.tables import PREDICTIONS
+    from secondlook.data.listing import list_images
+    from secondlook.runs.folder import to_csv
 
-    audit = command("audit", "find twins, leaks and shortcuts in your images, and make sound folds")
-    audit.add_argument(
-        "--folds",
-        type=int,
-        choices=range(2, 21),
-        default=5,
-        metavar="N",
-        help="how many folds to make (5)",
-    )
-    train = command("train", "fit a chapter's best method to your images, and score it soundly")
-    train.add_argument("--recipe", required=True, choices=studies.names("recipe"))
-    for parser in (audit, train):
-        parser.add_argument("folder", type=Path, help="a folder for each class, or a label table")
-        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to save")
-        parser.add_argument("--labels", type=Path, metavar="CSV", help="the only table to read")
-        parser.add_argument("--label-column", metavar="NAME", help="its column of classes")
-        parser.add_argument("--group-column", metavar="NAME", help="its column of patients")
-        parser.add_argument("--seed", type=seed, default=0, metavar="N", help="seeds the folds (0)")
-    predict = command("predict", "classify images with a model that `train` saved")
-    predict.add_argument("model", type=Path, help="the model's folder")
-    predict.add_argument("images", type=Path, nargs="+", help="files, or folders of them")
-    predict.add_argument(
-        "--out",
-        type=Path,
-        default="predictions.csv",
-        metavar="CSV",
-        help="where to save (predictions.csv)",
-    )
-    for parser in (train, predict):
-        parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or mps")
+    header = f"{','.join(PREDICTIONS)}\n".encode()
+    if out.is_dir() or (out.is_file() and not out.read_bytes().startswith(header)):
+        raise InputError(f"{out} exists and is not a file of predictions. Choose another --out.")
+    for folder in filter(Path.is_dir, images):
+        if others := list_images(folder)[1]:
+            print(f"Not read, as not images: {listing(others)}.")
+    with replacing(out) as draft:
+        table = workflows.load_model(model).predict(images, device)
+        draft.write_bytes(to_csv(table))
+    print(f"The predictions for {len(table):,} images are in {out}.")
 
 
-def make_parser() -> ArgumentParser:
-    parser = ArgumentParser("secondlook", description="Rerun computer-vision papers, soundly.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    profiles = "smoke, quick (the default), full or paper"
-    study_help = " or ".join(studies.names())
+@cli.command()
+@option("--out", type=PATH, default="_build", help="The folder to build in.")
+@option("--profile", default="quick", show_default=False, help=PROFILES)
+@repository_option
+def book(out: Path, profile: str, repository: str | None) -> None:
+    """Execute every chapter, and build the book."""
+    from secondlook.book.build import build_book
+    from secondlook.studies import STUDIES
 
-    running = commands.add_parser("run", help="execute one study's notebook")
-    sweeping = commands.add_parser("sweep", help="execute it for each combination of some values")
-    for command, action, out in ((running, run, "STUDY"), (sweeping, sweep, "STUDY-sweep")):
-        command.set_defaults(action=action)
-        command.add_argument("study", help=study_help)
-        command.add_argument("--profile", help=profiles)
-        command.add_argument("--out", metavar="DIR", help=f"where to save (default: runs/{out})")
-        command.add_argument(
-            "-p",
-            dest="parameters",
-            nargs=2,
-            action="append",
-            default=[],
-            metavar=("NAME", "VALUE"),
-            help="a notebook parameter; the book's page Parameters lists them",
-        )
-    sweeping.add_argument(
-        "-g", dest="grids", action="append", required=True, metavar="NAME=A,B", help="values to try"
-    )
-    where = sweeping.add_mutually_exclusive_group()
-    where.add_argument(
-        "--jobs", type=int, metavar="N", help="the most runs at once on this machine"
-    )
-    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to run them on")
-
-    add_commands_for_teaching(commands.add_parser, profiles)
-    add_commands_for_own_images(commands.add_parser)
-
-    command = commands.add_parser("data", help="download data and weights, and say where they are")
-    command.set_defaults(action=data)
-    command.add_argument("study", nargs="?", help=f"{study_help} (default: every study)")
-
-    command = commands.add_parser("record", help="make a full run the reference run in results/")
-    command.set_defaults(action=record)
-    command.add_argument("run_dir", type=Path, help="the folder of a finished full run")
-    return parser
+    front_page = build_book(list(STUDIES.values()), profile, out, repository)
+    print(f"The book is ready: {front_page.resolve().as_uri()}")
 
 
-def main(argv: list[str] | None = None) -> None:
-    arguments = make_parser().parse_args(argv)
-    try:
-        arguments.action(arguments)
-    except (InputError, OSError) as error:
-        sys.exit(f"secondlook: {error}")
-    except KeyboardInterrupt:
-        sys.exit("secondlook: stopped. The same command resumes the work.")
+@cli.command()
+@option("--out", type=PATH, default="_build", help="The folder that the book was built in.")
+@option("--remote", default="origin", help="A name or an address.")
+@option("--allow-stand-ins", is_flag=True, help="Publish them too, under their banners.")
+def publish(out: Path, remote: str, allow_stand_ins: bool) -> None:
+    """Push the built book to the gh-pages branch."""
+    from secondlook.book.publish import BRANCH, publish
+
+    changed = publish(out, remote, allow_stand_ins)
+    print(f"The book is {'now' if changed else 'already'} on the branch {BRANCH}.")
+
+
+@cli.command()
+@option("--out", type=PATH, default="labs", help="The folder to write them in.")
+@repository_option
+def labs(out: Path, repository: str | None) -> None:
+    """Write the students' copies of the labs."""
+    from secondlook.labs.launching import book_config
+    from secondlook.labs.student import SOLUTIONS, write_labs
+
+    paths = write_labs(out, book_config(repository)["repository"]["url"])
+    print(f"{len(paths)} labs for students are in {out}.")
+    print(f"The solutions, with the instructor's notes, are in {SOLUTIONS}.")
+
+
+@cli.command()
+@argument("folder", type=PATH)
+@option("--out", type=PATH, default="marks.csv", help="The file to save.")
+@option(
+    "--timeout", type=click.FloatRange(0, 86400, min_open=True), default=300, help="Seconds each."
+)
+def mark(folder: Path, out: Path, timeout: float) -> None:
+    """Run the students' notebooks in a folder, and mark them."""
+    from secondlook._support.files import replacing
+    from secondlook.labs.marking import mark
+    from secondlook.runs.folder import to_csv
+
+    if out.exists():  # it may have been corrected by hand
+        raise InputError(f"{out} exists, and is left alone. Choose another --out.")
+    with replacing(out) as draft:
+        table = mark(folder, timeout)
+        draft.write_bytes(to_csv(table))
+    print(f"Marked {table['marks'].count()} of {len(table)} files. See {out}.")
+
+
+@cli.command(hidden=True)
+def write_parameters() -> None:
+    """For developers: write each notebook's cell of parameters from its study's settings."""
+    from secondlook.runs.runner import write_parameters_cell
+    from secondlook.studies import STUDIES
+
+    for study in STUDIES.values():
+        write_parameters_cell(study)

@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from secondlook.auditing.audit import audit
 from secondlook.cli import main
+from secondlook.data.grouping import joined
 from secondlook.evaluation import copies
-from secondlook.evaluation.twins import joined
 
 ODD = "=1+<b>é & co"
 

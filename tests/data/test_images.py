@@ -7,7 +7,7 @@ import tifffile
 from PIL import Image
 
 from secondlook.data.decoding import read_image
-from secondlook.data.images import read_images
+from secondlook.data.reading import read_images
 from secondlook.errors import InputError
 
 COLOURS = np.uint8(

@@ -5,10 +5,10 @@ from scipy.stats import binomtest
 
 from secondlook.errors import InputError
 from secondlook.evaluation.claims import Claim, judge
-from secondlook.evaluation.metrics import Estimate, accuracy, accuracy_gain
+from secondlook.evaluation.intervals import Estimate, accuracy, accuracy_gain
 from secondlook.evaluation.splits import twin_safe_folds
-from secondlook.evaluation.twins import most_alike, twin_groups
-from secondlook.studies.batik import classifier, published, scores
+from secondlook.evaluation.thumbnails import most_alike, twin_groups
+from secondlook.studies.batik import classifier, published, tables
 
 
 def outcomes(right, total):
@@ -106,11 +106,11 @@ def trials_with(errors_by_fold, augmentation):
 def test_table_2_and_claims_worked_by_hand():
     errors = {"none": [2, 3, 1, 2], "flip": [0, 0, 0, 0], "dcgan": [1, 1, 1, 0]}
     trials = pd.concat([trials_with(e, name) for name, e in errors.items()], ignore_index=True)
-    row = scores.table_2(trials).iloc[0]
+    row = tables.table_2(trials).iloc[0]
     assert row[[*published.FOLDS, "mean"]].tolist() == [80, 70, 90, 80, 80]
     assert row["std"] == pytest.approx(50**0.5)
-    assert scores.gain(trials, "dcgan").value == pytest.approx(12.5)
-    assert scores.rivals_in_stability(trials, 0).value == 1
+    assert tables.gain(trials, "dcgan").value == pytest.approx(12.5)
+    assert tables.rivals_in_stability(trials, 0).value == 1
 
 
 def test_only_flip_is_misprinted():

@@ -10,14 +10,13 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
 from secondlook.data.catalogue import NO_HINTS, Catalogue, catalogue
+from secondlook.data.grouping import groups_by_class, joined
 from secondlook.data.labels.folders import TRAIN
 from secondlook.data.labels.statements import Hints
 from secondlook.errors import InputError, listing
-from secondlook.evaluation.groups import groups_by_class
+from secondlook.evaluation.metrics import accuracy, accuracy_gain
 from secondlook.evaluation.splits import Folds, shuffled_group_folds
 from secondlook.evaluation.survey import Survey, survey
-from secondlook.evaluation.trials import accuracy, accuracy_gain
-from secondlook.evaluation.twins import joined
 
 FOLDS = 5
 
@@ -116,4 +115,5 @@ class Audit:
 
 def audit(folder: Path, hints: Hints = NO_HINTS, folds: int = FOLDS, seed: int = 0) -> Audit:
     found = catalogue(folder, hints)
-    return Audit(found, survey(found.paths), folds, seed)
+    found.require_labels()
+    return Audit(found, survey(found.paths.tolist()), folds, seed)

@@ -13,7 +13,7 @@ from PIL import Image
 
 from secondlook.auditing.audit import Audit
 from secondlook.data.decoding import read_image
-from secondlook.data.images import for_each_image
+from secondlook.data.reading import for_each_image
 from secondlook.runs import folder
 
 RECORD, PAGE = "audit.json", "report.html"

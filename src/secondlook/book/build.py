@@ -4,13 +4,13 @@ import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 import yaml
 
-from secondlook import studies
 from secondlook._support.files import PROJECT, RESULTS, replacing
 from secondlook.book import listings
 from secondlook.book.pages import as_lab_page, as_page
@@ -21,15 +21,20 @@ from secondlook.labs.launching import book_config, with_address
 from secondlook.labs.student import student_notebooks
 from secondlook.runs.folder import RunFolder
 from secondlook.runs.runner import EXECUTED, is_current, run_page, run_study
+from secondlook.runs.study import Study
 
 
-def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
+def build_book(
+    studies: Sequence[Study], profile: str, out: Path, repository: str | None = None
+) -> Path:
     """Returns the front page. The previous book stays until the new one is complete."""
     site, config = out / "html", book_config(repository)
     address = config["repository"]["url"]
     if site.exists() and not (site / MARKER).exists():
         raise InputError(f"{site} is not our book, so it is left alone. Choose another --out.")
-    chapters = {name: as_page(own) for name, own in _executed(profile, out / "runs").items()}
+    chapters = {
+        name: as_page(own) for name, own in _executed(studies, profile, out / "runs").items()
+    }
     labs = student_notebooks(address)
     print("Building the pages", flush=True)
     with TemporaryDirectory() as scratch:
@@ -41,33 +46,35 @@ def build_book(profile: str, out: Path, repository: str | None = None) -> Path:
         for name, lab in labs.items():
             page = (pages / "labs" / name).with_suffix(".md")
             page.write_text(as_lab_page(lab, name, address), "utf-8")
-        _append(pages / "contents.md", listings.tables_and_figures(chapters))
-        _append(pages / "parameters.md", listings.parameters())
+        _append(pages / "contents.md", listings.tables_and_figures(studies, chapters))
+        _append(pages / "parameters.md", listings.parameters(studies))
         (pages / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
         html = _jupyter_book(pages, Path(scratch))
         for name, lab in labs.items():
             nbformat.write(lab, html / "labs" / name)
-        origins = {name: RunFolder.open(out / "runs" / name).origin for name in studies.names()}
+        origins = {own.name: RunFolder.open(out / "runs" / own.name).origin for own in studies}
         (html / MARKER).write_text(json.dumps(origins))
         with replacing(site) as draft:
             shutil.move(html, draft)
     return site / "index.html"
 
 
-def _executed(profile: str, runs: Path) -> dict[str, nbformat.NotebookNode]:
-    for study in studies.names():
-        parameters = {"profile": profile, "out_dir": runs / study}
+def _executed(
+    studies: Sequence[Study], profile: str, runs: Path
+) -> dict[str, nbformat.NotebookNode]:
+    for study in studies:
+        parameters = {"profile": profile, "out_dir": runs / study.name}
         # With a network, a chapter that ran on stand-ins tries its downloads again.
         if is_current(study, parameters) and (
-            is_offline() or RunFolder.open(runs / study).origin != "stand-in"
+            is_offline() or RunFolder.open(runs / study.name).origin != "stand-in"
         ):
-            print(f"Keeping {study}, as nothing has changed", flush=True)
+            print(f"Keeping {study.name}, as nothing has changed", flush=True)
         else:
-            print(f"Running {study} ({profile})", flush=True)
+            print(f"Running {study.name} ({profile})", flush=True)
             run_study(study, parameters)
     run_page("own", {"out_dir": str(runs / "own")}, runs / "own")
     run_page("findings", {}, runs / "findings")
-    names = [*studies.names(), "own", "findings"]
+    names = [*(study.name for study in studies), "own", "findings"]
     return {name: nbformat.read(runs / name / EXECUTED, as_version=4) for name in names}
 
 

@@ -1,43 +1,42 @@
 """The parts of the manual that are generated, so that they cannot drift from the notebooks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-import papermill
 from nbformat import NotebookNode
 
-from secondlook import studies
-from secondlook._support.files import NOTEBOOKS
 from secondlook.book.pages import anchor, captions
 from secondlook.report.page import plain
 from secondlook.runs.settings import PROFILES, StudySettings
+from secondlook.runs.study import Study
 
 
-def tables_and_figures(chapters: Mapping[str, NotebookNode]) -> str:
+def tables_and_figures(studies: Sequence[Study], chapters: Mapping[str, NotebookNode]) -> str:
     """A link to each numbered table and figure, with the first sentence of its caption."""
     lines = []
-    for study in studies.names():
-        found = captions(chapters[study])
-        lines.append(f"\n## {_title(chapters[study])}\n\n<ul>")
+    for study in studies:
+        found = captions(chapters[study.name])
+        lines.append(f"\n## {_title(chapters[study.name])}\n\n<ul>")
         for label in sorted(found, key=lambda text: (text[0] != "T", int(text.split()[1]))):
-            link = f'<a href="{study}.html#{anchor(label)}">{label}</a>'
+            link = f'<a href="{study.name}.html#{anchor(label)}">{label}</a>'
             lines.append(f"<li>{link}. {re.split(r'(?<=[.]) ', found[label])[0]}</li>")
         lines.append("</ul>")
     return "\n".join(lines) + "\n"
 
 
-def parameters() -> str:
-    """Each notebook's own parameters, as its parameters cell explains them, with their values."""
+def parameters(studies: Sequence[Study]) -> str:
+    """Each study's own parameters, with their help and their value under each profile."""
     lines = []
-    for study in studies.names():
-        settings = studies.part(study, "settings").Settings
+    for study in studies:
         values = {
-            own: settings.resolve({"profile": own}).model_dump(mode="json") for own in PROFILES
+            own: study.settings.resolve({"profile": own}).model_dump(mode="json")
+            for own in PROFILES
         }
-        lines.append(f"\n## `{study}`\n")
-        for name, about in papermill.inspect_notebook(NOTEBOOKS / f"{study}.ipynb").items():
+        lines.append(f"\n## `{study.name}`\n")
+        for name, field in study.settings.model_fields.items():
             if name not in StudySettings.model_fields:
-                meaning = about["help"][:1].upper() + about["help"][1:]
+                about = str(field.description)
+                meaning = about[:1].upper() + about[1:]
                 by_profile = _by_profile({own: _shown(values[own][name]) for own in PROFILES})
                 lines += [f"`{name}`", f": {plain(meaning)}.<br>{by_profile}\n"]
     return "\n".join(lines) + "\n"

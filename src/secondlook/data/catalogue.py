@@ -3,51 +3,82 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from secondlook.data.images import SUFFIXES, find_files, is_clutter
+from secondlook.data.grouping import joined
+from secondlook.data.imageset import take_rows
 from secondlook.data.labels.folders import TEST, TRAIN, classes_from, may_be_classes, take_sides
 from secondlook.data.labels.names import Finder
 from secondlook.data.labels.statements import Hints, plain, read_statements
 from secondlook.data.labels.tables import read_table, tables_among
+from secondlook.data.listing import MOST_IMAGES, is_clutter, list_images
 from secondlook.errors import InputError, listing
-from secondlook.evaluation.twins import joined
 
-MOST_IMAGES = 200_000
 WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
-# Pictures that we do not read. Passing over them would shrink the set unseen.
-OTHER_PICTURES = {
-    *(".heic", ".heif", ".avif", ".gif", ".jfif", ".jp2", ".jxl", ".pgm", ".ppm", ".psd"),
-    *(".dcm", ".nii", ".dng", ".cr2", ".cr3", ".nef", ".arw"),
-}
-NO_HINTS = Hints()
+NO_HINTS, UNLABELLED = Hints(), -1
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """Image files, before they are read. Every array has a row for each."""
+
     folder: Path
-    files: np.ndarray  # relative to the folder
-    labels: np.ndarray  # indices into `classes`
+    paths: np.ndarray
+    files: np.ndarray  # the names to show, relative to the folder
+    labels: np.ndarray  # indices into `classes`, or UNLABELLED
     classes: tuple[str, ...]  # a set with no labels has one, with an empty name
     sides: np.ndarray  # empty where the user made no split
     patients: np.ndarray  # a group number for each image, its own if none is given
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    label_columns: dict[Path, str] = field(default_factory=dict)  # by table
+
+    @classmethod
+    def of(
+        cls,
+        folder: Path,
+        paths: Sequence[Path],
+        files: Sequence[str],
+        labels: np.ndarray,
+        classes: Sequence[str],
+        notes: Sequence[str] = (),
+    ) -> Self:
+        """For images with no split and no known patients."""
+        sides, patients = np.full(len(paths), ""), np.arange(len(paths))
+        named = np.array(paths), np.array(files)
+        return cls(folder, *named, labels, tuple(classes), sides, patients, tuple(notes))
 
     def __len__(self) -> int:
         return len(self.files)
 
-    @property
-    def paths(self) -> list[Path]:
-        return [self.folder / file for file in self.files]
-
     def take(self, rows: np.ndarray) -> Self:
-        arrays = ("files", "labels", "sides", "patients")
-        return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
+        return take_rows(self, rows)
+
+    def require_labels(self) -> None:
+        if len(loose := self.files[self.labels == UNLABELLED]):
+            raise InputError(f"These images in {self.folder} have no label: {listing(loose)}.")
+
+    def require_classes(self, fewest: int) -> None:
+        """Stop unless every image has one of two or more classes, each of `fewest` images."""
+        self.require_labels()
+        if len(self.classes) < 2:
+            raise InputError(
+                f"{self.folder} needs a folder for each of two or more classes, or a label table."
+            )
+        members = (self.files[self.labels == label] for label in range(len(self.classes)))
+        small = [
+            f"{name} has {len(files)} ({listing(files, 3)})"
+            for name, files in zip(self.classes, members, strict=True)
+            if len(files) < fewest
+        ]
+        if small:
+            raise InputError(
+                f"Too small to split. Each class needs {fewest} images: {listing(small)}."
+            )
 
 
 def catalogue(folder: Path, hints: Hints = NO_HINTS, most: int = MOST_IMAGES) -> Catalogue:
@@ -59,7 +90,9 @@ def catalogue(folder: Path, hints: Hints = NO_HINTS, most: int = MOST_IMAGES) ->
     tables = [table for path in paths if (table := read_table(path, finder))]
     if hints != NO_HINTS and not tables:
         raise InputError(f"No table names an image in {folder}. Looked in: {listing(paths)}.")
-    said, notes = read_statements(tables, folder, finder, sides, hints, may_be_classes(parents))
+    said, notes, label_columns = read_statements(
+        tables, folder, finder, sides, hints, may_be_classes(parents)
+    )
     used = {table.path.resolve() for table in tables}
     if unread := [p.relative_to(folder).as_posix() for p in others if p.resolve() not in used]:
         notes.append(f"Not read, as neither an image nor a table of labels: {listing(unread)}.")
@@ -67,8 +100,6 @@ def catalogue(folder: Path, hints: Hints = NO_HINTS, most: int = MOST_IMAGES) ->
         notes.append(f"These folders hold no images: {listing(empty)}.")
 
     names = _stated(said, "label", files, "have more than one label") or classes_from(parents)
-    if any(names) and len(loose := np.compress([not name for name in names], files)):
-        raise InputError(f"These images in {folder} have no label: {listing(loose)}.")
     sheets = [path for path in others if path.suffix.lower() in WORKBOOKS]
     if not any(names) and (sheets := sheets + [p for p in paths if p.resolve() not in used]):
         raise InputError(
@@ -77,28 +108,14 @@ def catalogue(folder: Path, hints: Hints = NO_HINTS, most: int = MOST_IMAGES) ->
         )
     return Catalogue(
         folder,
+        np.array(images),
         np.array(files),
         *_numbered(names),
         _sides(said, files, sides),
         _patients(said, files),
         tuple(notes),
+        label_columns,
     )
-
-
-def list_images(folder: Path, most: int = MOST_IMAGES) -> tuple[list[Path], list[Path]]:
-    """The images below a folder, and its other files."""
-    if not folder.is_dir():
-        raise InputError(f"There is no folder {folder}.")
-    found = find_files(folder)
-    if odd := [p.relative_to(folder) for p in found if p.suffix.lower() in OTHER_PICTURES]:
-        raise InputError(f"Convert these to JPEG or PNG, or move them away: {listing(odd)}.")
-    if garbled := [ascii(path.name) for path in found if re.search("[\ud800-\udfff]", str(path))]:
-        raise InputError(f"Rename these, as their paths are not valid text: {listing(garbled)}.")
-    if not (images := [path for path in found if path.suffix.lower() in SUFFIXES]):
-        raise InputError(f"There are no images in {folder}.")
-    if len(images) > most:
-        raise InputError(f"{folder} holds {len(images):,} images; the limit is {most:,}.")
-    return images, [path for path in found if path.suffix.lower() not in SUFFIXES]
 
 
 def _empty_folders(folder: Path, files: Sequence[str]) -> list[str]:
@@ -146,11 +163,13 @@ def _sides(said: pd.DataFrame, files: Sequence[str], by_folder: list[str]) -> np
 
 def _numbered(names: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
     """Names that differ only in letter case are one class, spelt as it most often is."""
-    spellings = pd.Series(names).value_counts().index[::-1]
+    spellings = pd.Series([name for name in names if name] or [""]).value_counts().index[::-1]
     spelt = {plain(name): unicodedata.normalize("NFC", name).strip() for name in spellings}
     order = sorted(spelt, key=lambda key: (re.sub(r"\d+", lambda n: n[0].zfill(20), key), key))
     number = {name: order.index(plain(name)) for name in spellings}
-    return np.array([number[name] for name in names]), tuple(spelt[key] for key in order)
+    return np.array([number.get(name, UNLABELLED) for name in names]), tuple(
+        spelt[key] for key in order
+    )
 
 
 def _patients(said: pd.DataFrame, files: Sequence[str]) -> np.ndarray:

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, PLANAR_CONFIGURATION
 
 MAX_PIXELS = 64_000_000
+DEEP_GREY = ("I", "F")  # how Pillow's modes of over 8 bits start
 
 
 def read_image(path: Path, enough: int | None = None) -> np.ndarray:
@@ -21,16 +22,23 @@ def read_image(path: Path, enough: int | None = None) -> np.ndarray:
             image.draft(None, (enough, enough))
         tags = dict(getattr(image, "tag_v2", {}))
         if tags.get(PLANAR_CONFIGURATION) == 2 and tags.get(BITSPERSAMPLE, ())[:3] == (16, 16, 16):
-            return _to_8_bits(np.dstack(list(tifffile.imread(path, key=0)[:3])))
+            return to_8_bits(np.dstack(list(tifffile.imread(path, key=0)[:3])))
         deep_colour = any(kind in str(image.tile) for kind in ("RGB;16", "RGBA;16", "LA;16"))
         ImageOps.exif_transpose(image, in_place=True)
         if deep_colour:
             return _on_white(_with_deep_colour(path, image))
-        if image.mode.startswith(("I", "F")):
-            grey = _to_8_bits(np.asarray(image))
-            zero_is_white = tags.get(PHOTOMETRIC_INTERPRETATION) == 0
-            return cv2.cvtColor(~grey if zero_is_white else grey, cv2.COLOR_GRAY2RGB)
-        return _on_white(image)
+        pixels = as_rgb(image)
+        zero_is_white = (
+            image.mode.startswith(DEEP_GREY) and tags.get(PHOTOMETRIC_INTERPRETATION) == 0
+        )
+        return ~pixels if zero_is_white else pixels
+
+
+def as_rgb(image: Image.Image) -> np.ndarray:
+    """An image of any of Pillow's modes as 8-bit (height, width, 3)."""
+    if image.mode.startswith(DEEP_GREY):
+        return cv2.cvtColor(to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2RGB)
+    return _on_white(image)
 
 
 def _on_white(image: Image.Image) -> np.ndarray:
@@ -45,13 +53,13 @@ def _with_deep_colour(path: Path, shallow: Image.Image) -> Image.Image:
     flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
     if (deep := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
         raise ValueError("it is damaged")
-    image = Image.fromarray(_to_8_bits(deep[..., ::-1]))
+    image = Image.fromarray(to_8_bits(deep[..., ::-1]))
     if shallow.mode == "RGBA" and (opaque := (alpha := np.asarray(shallow)[..., 3]).max()):
         image.putalpha(Image.fromarray((alpha / opaque * 255).astype(np.uint8)))
     return image
 
 
-def _to_8_bits(pixels: np.ndarray) -> np.ndarray:
+def to_8_bits(pixels: np.ndarray) -> np.ndarray:
     """Scanners put 10, 12 or 14 bits into 16, so white is the top of the least depth that fits."""
     values = np.nan_to_num(pixels.astype(np.float32), posinf=0, neginf=0)
     values -= min(values.min(), 0)

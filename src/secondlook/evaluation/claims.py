@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from secondlook.evaluation.metrics import Estimate
+from secondlook.evaluation.intervals import Estimate
 
 PROTOCOLS = ("as_published", "sound")
 COLUMNS = ["claim", "published", "measured", "low", "high", "protocol", "verdict"]

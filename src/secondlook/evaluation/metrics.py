@@ -1,74 +1,94 @@
-"""Estimates with 95% intervals. Those of accuracy allow for errors coming in clusters."""
+"""Metrics. Each takes a table of predictions, and gives a percentage with its 95% interval."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm, t
+
+from secondlook.evaluation import bootstrap, intervals
+from secondlook.evaluation.intervals import NOT_RUN, Estimate
+from secondlook.evaluation.predictions import is_correct
+
+Metric = Callable[[pd.DataFrame], Estimate]
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.value:z.1f} ({self.low:z.1f} to {self.high:z.1f})".replace("-", "−")
-
-
-NOT_RUN = Estimate(np.nan, np.nan, np.nan)
+def share(hits: pd.Series, predictions: pd.DataFrame) -> Estimate:
+    """The percent of the predictions for which `hits` is true."""
+    if predictions.empty:
+        return NOT_RUN
+    independent = predictions["group"].nunique()
+    return intervals.proportion(hits.to_numpy(), _clusters(predictions), independent)
 
 
-def accuracy(correct: np.ndarray, clusters: np.ndarray, independent: int) -> Estimate:
-    """Percent correct, with Wilson's interval at an effective sample size.
+def accuracy(predictions: pd.DataFrame) -> Estimate:
+    return share(is_correct(predictions), predictions)
 
-    Trials of one cluster (a motif, a patient) tend to fail together, so the size is that of a
-    simple sample with the same variance (Kish's design effect). It is at most `independent`,
-    the number of distinct images: copies of an image add no evidence.
+
+def mean_recall(predictions: pd.DataFrame) -> Estimate:
+    """The accuracy, were all classes equally common."""
+    return _resampled(_mean_recall, predictions)
+
+
+def quadratic_kappa(predictions: pd.DataFrame) -> Estimate:
+    """Quadratic weighted kappa (QWK) times 100, for classes that have an order."""
+    return _resampled(_quadratic_kappa, predictions)
+
+
+def accuracy_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
+    """The difference in points, paired by group."""
+    if after.empty or before.empty:
+        return NOT_RUN
+    new, old = ((is_correct(part).to_numpy(), _clusters(part)) for part in (after, before))
+    return intervals.difference(new, old, after["group"].nunique())
+
+
+def kappa_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
+    if after.empty or before.empty:
+        return NOT_RUN
+    return _resampled(lambda new, old: _quadratic_kappa(new) - _quadratic_kappa(old), after, before)
+
+
+def score(
+    predictions: pd.DataFrame, by: Sequence[str], metrics: Mapping[str, Metric] | None = None
+) -> pd.DataFrame:
+    """A row for each value of the columns `by` and each named metric; by default, accuracy.
+
+    The other columns are `measure`, `value`, `low` and `high`.
     """
-    share = float(np.mean(correct))
-    residuals = _cluster_residuals(correct, clusters)
-    variance = (residuals**2).sum() * len(residuals) / max(len(residuals) - 1, 1)
-    size = min(independent, len(correct), share * (1 - share) / variance if variance else np.inf)
-    z = norm.ppf(0.975)  # SciPy's own Wilson interval takes only whole counts
-    centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
-    reach = z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
-    low, high = np.clip([centre - reach, centre + reach], [0, share], [share, 1]).tolist()
-    return Estimate(100 * share, 100 * low, 100 * high)
+    rows = [
+        (*key, name, *metric(part))
+        for key, part in predictions.groupby(list(by), sort=False)
+        for name, metric in (metrics or {"accuracy": accuracy}).items()
+    ]
+    return pd.DataFrame(rows, columns=[*by, "measure", "value", "low", "high"])
 
 
-def accuracy_gain(
-    after: tuple[np.ndarray, np.ndarray], before: tuple[np.ndarray, np.ndarray], independent: int
-) -> Estimate:
-    """The difference in points between two (correct, clusters), paired by cluster.
-
-    Newcombe's method combines the two Wilson intervals. Unlike a bootstrap, it does not shrink to
-    nothing when both scores are perfect.
-    """
-    new, old = accuracy(*after, independent), accuracy(*before, independent)
-    a, b = _cluster_residuals(*after).align(_cluster_residuals(*before), fill_value=0)
-    spread = np.sqrt((a**2).sum() * (b**2).sum())
-    covariance = (a * b).sum()
-    covariance -= np.clip(covariance, 0, 0.5 / independent**2)  # Newcombe's continuity correction
-    correlation = covariance / spread if spread else 0
-
-    def reach(x: float, y: float) -> float:
-        return max(x**2 + y**2 - 2 * correlation * x * y, 0) ** 0.5
-
-    gain = new.value - old.value
-    down = reach(new.value - new.low, old.high - old.value)
-    up = reach(new.high - new.value, old.value - old.low)
-    return Estimate(gain, gain - down, gain + up)
+def accuracies(predictions: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """`score` for accuracy alone, with the columns `accuracy`, `low`, `high` and `images`."""
+    table = score(predictions, by).drop(columns="measure").rename(columns={"value": "accuracy"})
+    return table.assign(images=predictions.groupby(list(by), sort=False).size().to_numpy())
 
 
-def _cluster_residuals(correct: np.ndarray, clusters: np.ndarray) -> pd.Series:
-    """Each cluster's contribution to the error of the mean."""
-    correct = np.asarray(correct, float)
-    return pd.Series(correct - correct.mean()).groupby(np.asarray(clusters)).sum() / len(correct)
+def _clusters(predictions: pd.DataFrame) -> np.ndarray:
+    return predictions["cluster" if "cluster" in predictions else "group"].to_numpy()
 
 
-def mean(values: np.ndarray | pd.Series) -> Estimate:
-    """The mean of independent measurements, with Student's interval."""
-    values = np.asarray(values, float)
-    reach = t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
-    return Estimate(*(float(values.mean() + side * reach) for side in (0, -1, 1)))
+def _quadratic_kappa(confusion: np.ndarray) -> np.ndarray:
+    classes = np.arange(confusion.shape[-1])
+    return bootstrap.kappa(confusion, np.subtract.outer(classes, classes) ** 2)
+
+
+def _mean_recall(confusion: np.ndarray) -> np.ndarray:
+    return 100 * np.nanmean(np.diagonal(confusion, 0, -2, -1) / confusion.sum(-1), -1)
+
+
+def _resampled(statistic: Callable[..., np.ndarray], *tables: pd.DataFrame) -> Estimate:
+    """A statistic of each table's confusion matrix, with its bootstrap interval."""
+    classes = 1 + max(table[["label", "predicted"]].to_numpy().max() for table in tables)
+    draws = bootstrap.draws(*map(_clusters, tables))
+    matrices = [
+        bootstrap.confusions(weights, table["label"], table["predicted"], classes)
+        for weights, table in zip(draws, tables, strict=True)
+    ]
+    with np.errstate(invalid="ignore"):  # a draw may lack a class
+        return bootstrap.interval(statistic(*matrices))

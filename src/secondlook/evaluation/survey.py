@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from secondlook.data.decoding import read_image
-from secondlook.data.images import for_each_image, size_of, to_grey
+from secondlook.data.grouping import joined
+from secondlook.data.images import to_grey
+from secondlook.data.inputs import Source, read_rgb
+from secondlook.data.reading import for_each_image, size_of
 from secondlook.evaluation import copies
-from secondlook.evaluation.twins import joined
 
 ENOUGH = 4 * copies.SIDE
 
@@ -23,15 +24,16 @@ class Survey:
     brightness: np.ndarray
 
 
-def survey(paths: Sequence[Path]) -> Survey:
+def survey(paths: Sequence[Source]) -> Survey:
     signatures = np.empty((len(paths), copies.WAVES, copies.WAVES), np.float32)
 
     def look(index: int) -> tuple[tuple[int, int], float, str]:
-        image = read_image(paths[index], ENOUGH)
+        image = read_rgb(paths[index], ENOUGH)
         signatures[index] = copies.signature(grey := to_grey(image))
         # An image with no detail has no signature, and is a twin only of its equals.
         pixels = "" if signatures[index].any() else sha256(image.tobytes()).hexdigest()
-        return size_of(paths[index]), float(grey.mean()), pixels
+        size = size_of(source) if isinstance(source := paths[index], Path) else image.shape[1::-1]
+        return size, float(grey.mean()), pixels
 
     sizes, brightness, blanks = zip(*for_each_image(look, paths), strict=True)
     equal_blanks = pd.factorize(pd.Series(blanks).replace("", None))[0]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pkgutil
 import re
 import subprocess
 import sys
@@ -15,14 +14,13 @@ import pandas as pd
 import psutil
 
 from secondlook._support.progress import parallel_map
-from secondlook.data.images import find_files
+from secondlook.data.listing import find_files
 from secondlook.errors import InputError
-from secondlook.labs import checks
 from secondlook.labs.attempt import CELLS, PASSED
 from secondlook.labs.checking import Lab
+from secondlook.labs.checks import LABS
 
 COLUMNS = ["file", "lab", "marks", "out_of", "failed", "note"]
-LABS = [module.name for module in pkgutil.iter_modules(checks.__path__)]
 # A download would count against the time limit, and no check needs one.
 _SETTINGS = {"SECONDLOOK_OFFLINE": "1", "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"}
 _OPENS_A_LAB = re.compile(rf"""Lab\(["']({"|".join(LABS)})["']\)""")

@@ -8,57 +8,55 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from secondlook import studies
 from secondlook._support.progress import progress
-from secondlook.data.catalogue import NO_HINTS, catalogue
+from secondlook.data.catalogue import catalogue
+from secondlook.data.grouping import groups_by_class
 from secondlook.data.labels.folders import TEST
 from secondlook.data.labels.statements import Hints
+from secondlook.data.loading import MOST_IN_MEMORY, read_set
 from secondlook.errors import listing
-from secondlook.evaluation.groups import (
-    FEWEST_GROUPS,
-    MOST_IN_MEMORY,
-    groups_by_class,
-    kept_together,
-    read_own,
-    require_splittable,
-)
+from secondlook.evaluation.groups import FEWEST_GROUPS, group_images, require_training_groups
+from secondlook.evaluation.metrics import accuracy
 from secondlook.evaluation.splits import hold_out, shuffled_group_folds
-from secondlook.evaluation.trials import accuracy
-from secondlook.models.model import Description, FrozenNetwork, Model, Preprocessing, decided
+from secondlook.models.model import Description, FrozenNetwork, Model, Preprocessing
 from secondlook.runs import folder
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
 from secondlook.training.hardware import choose_hardware
-from secondlook.training.recipe import Features, Weights
+from secondlook.training.recipe import Features, Recipe, Weights
 
-FOLDS, TRIALS = 5, "evaluation.csv"
+FOLDS, EVALUATION = 5, "evaluation.csv"
 
 
 @dataclass(frozen=True)
 class Training:
+    """A model, and how its method scored on images that it had not seen."""
+
     model: Model
-    trials: pd.DataFrame  # a row for each image; its `fold` is a number, or `test`
+    predictions: pd.DataFrame  # a row for each image; its `fold` is a number, or `test`
     scores: pd.DataFrame  # the first row is the sound score
     notes: list[str]
     seed: int
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
+        """Write the model's folder, which `load_model` opens."""
         more = {"seed": self.seed, "scores": self.scores.to_dict("records"), "notes": self.notes}
-        self.model.save(path, more, {TRIALS: folder.to_csv(self.trials)})
+        self.model.save(
+            Path(path).expanduser(), more, {EVALUATION: folder.to_csv(self.predictions)}
+        )
 
 
 def train(
-    images: Path, recipe_name: str, hints: Hints = NO_HINTS, seed: int = 0, device: str = "auto"
+    images: Path, recipe_name: str, recipe: Recipe, hints: Hints, seed: int, device: str
 ) -> Training:
     """Cross-validates, with twins and patients kept together. A test folder is never trained on."""
-    recipe, hardware = studies.recipe(recipe_name), choose_hardware(device)
-    found = catalogue(images, hints, MOST_IN_MEMORY)
-    data = read_own(found, recipe.size, FEWEST_GROUPS)
-    notes = list(found.notes)
-    groups = kept_together(data, recipe.look_alikes(data.images, data.grey), notes.append)
+    hardware, found = choose_hardware(device), catalogue(images, hints, MOST_IN_MEMORY)
+    found.require_classes(FEWEST_GROUPS)
+    data, notes = read_set(found, recipe.size), list(found.notes)
+    groups = group_images(data, recipe.look_alikes, notes.append)
+    require_training_groups(data, groups)
     labels, classes = data.labels, data.classes
-    known, held_out = (np.flatnonzero((found.sides == TEST) == side) for side in (False, True))
-    require_splittable(found.take(known), groups[known], FEWEST_GROUPS, "training ")
+    known, held_out = np.flatnonzero(~data.in_test_folder), np.flatnonzero(data.in_test_folder)
     if len(leaked := held_out[np.isin(groups[held_out], groups[known])]):
         notes.append(
             f"{len(leaked):,} of your {len(held_out):,} test images have a twin or a patient in "
@@ -70,12 +68,15 @@ def train(
         for rest, test in shuffled_group_folds(labels[known], groups[known], count, seed)
     ]
 
-    networks = [Backbone.load(*network, hardware) for network in recipe.networks]
-    features = recipe.describe(data.images, networks)
-    lessons = recipe.describe_copies(data.images, networks, seed) or features
+    backbones = [
+        Backbone.pretrained(name, size, hardware, "per image", layers)
+        for name, size, layers in recipe.backbones
+    ]
+    features = recipe.features(data.images, backbones)
+    training_features = recipe.training_features(data.images, backbones, seed) or features
 
     def fit(split: Split) -> Weights:
-        return recipe.fit(lessons, labels, groups, split, seed, hardware)
+        return recipe.fit(training_features, labels, groups, split, seed, hardware)
 
     def of(rows: np.ndarray) -> Features:
         return [part[rows] for part in features]
@@ -89,8 +90,8 @@ def train(
         scores[held_out] = recipe.scores(weights, of(held_out))
 
     frozen = [
-        FrozenNetwork(name=n.name, size=n.size, layers=n.layers, checksum=n.weights_checksum)
-        for n in networks
+        FrozenNetwork(name=n.name, size=n.size, layers=n.layers, checksum=str(n.weights_checksum))
+        for n in backbones
     ]
     description = Description(
         recipe=recipe_name,
@@ -99,8 +100,9 @@ def train(
         temperature=temperature(scores[known], labels[known]),
     )
     named = {"file": data.files, "label": np.take(classes, labels), "group": groups, "fold": folds}
-    trials = pd.DataFrame(named).join(decided(scores, description))
-    return Training(Model(description, weights), trials, _summary(trials, count), notes, seed)
+    model = Model(description, recipe, weights)
+    predictions = pd.DataFrame(named).join(model.decide(scores))
+    return Training(model, predictions, _summary(predictions, count), notes, seed)
 
 
 def temperature(scores: np.ndarray, labels: np.ndarray) -> float:
@@ -117,8 +119,8 @@ def temperature(scores: np.ndarray, labels: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-3, 12)).x))
 
 
-def _summary(trials: pd.DataFrame, folds: int) -> pd.DataFrame:
-    known, held_out = (trials[(trials["fold"] == TEST) == side] for side in (False, True))
+def _summary(predictions: pd.DataFrame, folds: int) -> pd.DataFrame:
+    known, held_out = (predictions[(predictions["fold"] == TEST) == side] for side in (False, True))
     parts = {
         f"sound score: {folds} folds, twins and patients kept together": known,
         "always the commonest label": known.assign(predicted=known["label"].mode()[0]),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 from matplotlib.figure import Figure
 
-from secondlook.evaluation.metrics import Estimate
+from secondlook.evaluation.intervals import Estimate
 from secondlook.report.plots import BLUE, GREEN, INK, ORANGE, panels
 
 MARKS = {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
-from secondlook.evaluation.metrics import Estimate
+from secondlook.evaluation.intervals import Estimate
 
 Runs = Mapping[str, pd.DataFrame]
 

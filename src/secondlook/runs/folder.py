@@ -25,7 +25,8 @@ class RunFolder:
     record: dict[str, Any]
 
     @classmethod
-    def open(cls, path: Path, name: str = RECORD) -> Self:
+    def open(cls, path: str | Path, name: str = RECORD) -> Self:
+        path = Path(path).expanduser()
         try:
             record = json.loads((path / name).read_bytes())
             version, files = record["format"], [PurePosixPath(file) for file in record["files"]]
@@ -35,19 +36,22 @@ class RunFolder:
             raise InputError(f"{path} has format {version}; this version reads format {FORMAT}.")
         if any(file.is_absolute() or ".." in file.parts for file in files):
             raise InputError(f"{path / name} lists files outside its folder.")
+        if "conditions" in record and "substitutes" not in record:  # as version 0.1.0 wrote it
+            topics = [key for key, text in record["conditions"].items() if "SUBSTITUTE" in text]
+            record["substitutes"] = [topic for topic in topics if topic != "data"]
         return cls(path, record)
 
     @property
     def origin(self) -> str:
         """That of the images, but `stand-in` too if the weights or filters were substitutes."""
-        origin, conditions = self.record["data"]["origin"], self.record["conditions"]
-        substitutes = any("SUBSTITUTE" in conditions[key] for key in conditions if key != "data")
-        return "stand-in" if substitutes and origin == "official" else origin
+        origin = self.record["data"]["origin"]
+        return "stand-in" if self.record["substitutes"] and origin == "official" else origin
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return pd.read_csv(self.path / table_file(name), keep_default_na=False, na_values=[""])
 
     def table(self, name: str) -> pd.DataFrame | None:
+        """`claims`, `predictions`, or one such as `table-2`. None if the run has no such table."""
         return self[name] if table_file(name) in self.record["files"] else None
 
 

@@ -9,25 +9,22 @@ from typing import Any
 
 from huggingface_hub import constants
 
-from secondlook import studies
 from secondlook._support.files import NOTEBOOKS, PACKAGE, RESULTS, cache_root
 from secondlook._support.fingerprint import fingerprint
-from secondlook.data.images import find_files
+from secondlook.data.listing import find_files
 from secondlook.errors import InputError
 
-# No chapter imports these.
-_UNUSED = {"project", "book", "labs", "studies", "cli.py"}
+# No chapter imports these, except for its own study.
+_APART = {"project", "book", "labs", "studies", "cli.py"}
 
 
-def inputs(name: str, settings: Mapping[str, Any]) -> str:
+def inputs(name: str, settings: Mapping[str, Any], is_study: bool = False) -> str:
     """Changes with the notebook, the code that it can import, its settings and its data.
 
     A study reads only its own package and reference run. Any other notebook may read all.
     """
-    others = set(studies.names()) - {name} if name in studies.names() else set()
-    roots = [path for top in (PACKAGE, RESULTS) for path in sorted(top.iterdir())]
-    roots += sorted((PACKAGE / "studies").iterdir())
-    roots = [path for path in roots if path.name not in others | _UNUSED]
+    roots = [path for path in sorted(PACKAGE.iterdir()) if path.name not in _APART]
+    roots += [top / name if is_study else top for top in (PACKAGE / "studies", RESULTS)]
     code = _files([NOTEBOOKS / f"{name}.ipynb", *roots])
     contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in code]
     settings = {key: settings[key] for key in sorted(settings) if key != "out_dir"}
@@ -45,7 +42,11 @@ def downloads() -> str:
 
 def _stamps(folders: Iterable[Path]) -> list[str]:
     files = filter(Path.exists, _files(folder.expanduser().resolve() for folder in folders))
-    return [f"{path} {(stat := path.stat()).st_size} {stat.st_mtime_ns}" for path in files]
+    # A file's time of change, unlike its date, moves even when a copy keeps the old date.
+    return [
+        f"{path} {(stat := path.stat()).st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+        for path in files
+    ]
 
 
 def _files(roots: Iterable[Path]) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -23,6 +23,13 @@ REFERENCE, THIS = "reference run", "this run"
 Loaded = TypeVar("Loaded")
 
 
+class Condition(NamedTuple):
+    """How a run differs from the paper, or fills in what the paper left open."""
+
+    text: str
+    is_substitute: bool  # something else took the place of images, weights or filters
+
+
 class Run:
     """Results stay in memory until `finish`, so a failed run leaves `out_dir` as it was.
 
@@ -36,12 +43,16 @@ class Run:
         self.hardware = choose_hardware(settings.device)
         self.reference = open_reference(settings.study)
         self.compares = True  # with the paper, unless the images are the user's own
-        self.conditions: dict[str, str] = {}
+        self.conditions: dict[str, Condition] = {}
         self.weights: dict[str, str] = {}
         self._data: dict[str, Any] = {}
         self._files: dict[str, bytes] = {}
         self._started, self._saved_before = time.perf_counter(), seconds_saved()
         use_style()
+
+    def state(self, topic: str, text: str, is_substitute: bool = False) -> None:
+        """State a condition, for the tables and figures that use this topic."""
+        self.conditions[topic] = Condition(text, is_substitute)
 
     def use_data(self, data: ImageSet, description: str) -> None:
         """Record the data, and put up a banner unless it is the paper's."""
@@ -55,7 +66,7 @@ class Run:
             "classes": len(data.classes),
         }
         prefix = {"official": "", "own": "not the paper's data: ", "stand-in": "STAND-INS: "}
-        self.conditions["data"] = prefix[data.origin] + description
+        self.state("data", prefix[data.origin] + description, data.origin == "stand-in")
         if data.origin == "stand-in":
             page.banner(
                 "This run uses generated stand-ins, not the real images",
@@ -74,6 +85,10 @@ class Run:
     def printed(self, numbers: Loaded) -> Loaded | None:
         """The paper's numbers, if this run may stand beside them."""
         return numbers if self.compares else None
+
+    def about_the_paper(self, sentence: str) -> str:
+        """A sentence for a caption, left out if this run may not stand beside the paper."""
+        return sentence if self.compares else ""
 
     def keep_claims(self, claims: pd.DataFrame, caption: str, uses: Sequence[str]) -> None:
         """Save and show the verdicts. With a user's images, the paper's numbers are left out."""
@@ -95,7 +110,7 @@ class Run:
     ) -> dict[str, pd.DataFrame]:
         """Save a table. Returns the reference run's table of that name, if any, then this one."""
         fixed_columns = name in ("claims", "predictions")
-        saved = table if fixed_columns else table.assign(conditions=_named(self.conditions, uses))
+        saved = table if fixed_columns else table.assign(conditions=_named(self._texts(), uses))
         self._files[folder.table_file(name)] = folder.to_csv(saved)
         recorded = self.reference.table(name) if self.reference else None
         if recorded is None:
@@ -132,7 +147,8 @@ class Run:
             "settings": self.settings.without_paths(),
             "seed": self.settings.seed,
             "data": self._data,
-            "conditions": self.conditions,
+            "conditions": self._texts(),
+            "substitutes": [topic for topic, own in self.conditions.items() if own.is_substitute],
             "weights": self.weights,
             **provenance(self.hardware),
             "seconds": round(time.perf_counter() - self._started, 1),
@@ -141,8 +157,11 @@ class Run:
         folder.write(self.settings.out_dir, record, self._files)
         page.say(f"This `{self.settings.profile}` run {cost(record)}")
 
+    def _texts(self) -> dict[str, str]:
+        return {topic: condition.text for topic, condition in self.conditions.items()}
+
     def _small_print(self, uses: Sequence[str], runs: Iterable[str]) -> str:
-        conditions = {THIS: self.conditions}
+        conditions = {THIS: self._texts()}
         if self.reference:
             conditions[REFERENCE] = self.reference.record["conditions"]
         each = {run: conditions.get(run, {}) for run in runs}

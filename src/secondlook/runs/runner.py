@@ -11,28 +11,39 @@ import zmq
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
-from secondlook import studies
 from secondlook._support.files import NOTEBOOKS, cache_root, replacing
 from secondlook.errors import InputError, UnavailableError
 from secondlook.runs import folder, freshness
+from secondlook.runs.study import Study
 
 EXECUTED = "executed.ipynb"
 
 
-def run_study(study: str, parameters: Mapping[str, Any]) -> Path:
+def run_study(study: Study, parameters: Mapping[str, Any]) -> Path:
     """Run one study, and return the executed notebook, which is saved in the run folder."""
-    settings = studies.part(study, "settings").Settings.resolve(parameters)
+    settings = study.settings.resolve(parameters)
     folder.check_writable(settings.out_dir, EXECUTED)
-    inputs = freshness.inputs(study, settings.model_dump(mode="json"))
+    inputs = freshness.inputs(study.name, settings.model_dump(mode="json"), is_study=True)
     checked = settings.model_dump(mode="json", include=set(parameters))
-    notebook = execute(NOTEBOOKS / f"{study}.ipynb", checked)
+    notebook = execute(study.notebook, checked)
     return _save(notebook, settings.out_dir, folder.RunFolder.open(settings.out_dir).record, inputs)
 
 
-def is_current(study: str, parameters: Mapping[str, Any]) -> bool:
+def write_parameters_cell(study: Study) -> None:
+    """Bring the notebook's cell of parameters up to date with the study's settings."""
+    notebook = nbformat.read(study.notebook, as_version=4)
+    (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    cell.source = study.settings.parameters_cell()
+    nbformat.write(notebook, study.notebook)
+
+
+def is_current(study: Study, parameters: Mapping[str, Any]) -> bool:
     """Whether the run folder is whole, and nothing that it depends on has changed."""
-    settings = studies.part(study, "settings").Settings.resolve(parameters)
-    return _is_saved(settings.out_dir, freshness.inputs(study, settings.model_dump(mode="json")))
+    settings = study.settings.resolve(parameters)
+    return _is_saved(
+        settings.out_dir,
+        freshness.inputs(study.name, settings.model_dump(mode="json"), is_study=True),
+    )
 
 
 def run_page(name: str, parameters: dict[str, Any], out: Path) -> Path:

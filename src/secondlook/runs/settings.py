@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 import yaml
 from pydantic import (
@@ -35,14 +35,16 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _folder_name(value: Any) -> Path:
+def folder_name(value: Any) -> Path:
+    if isinstance(value, int | float):  # 2027_01_04 has become 20270104, and 007 has become 7
+        raise ValueError("papermill read the folder's name as a number. Write ./ before it")
     if not str(value).strip():
         raise ValueError("it is empty")
     return Path(str(value)).expanduser()
 
 
 def _existing_folder(value: Any) -> Path:
-    if (folder := _folder_name(value)).is_dir():
+    if (folder := folder_name(value)).is_dir():
         return folder
     beside = [path.name for path in folder.parent.glob("[!.]*") if path.is_dir()]
     hint = f"; the nearest is '{folder.parent / nearest(folder.name, beside)}'" if beside else ""
@@ -53,19 +55,32 @@ AsList = BeforeValidator(_as_list)
 InputFolder = Annotated[Path, BeforeValidator(_existing_folder)]
 
 
+def parameter(help: str, paper: Any, **more: Any) -> Any:
+    """Declare a parameter, with its value under the `paper` profile.
+
+    `smoke=`, `quick=` and `full=` give other values to those profiles. Any other keyword is a limit
+    of pydantic's, such as `ge=1`.
+    """
+    by_profile = {profile: more.pop(profile) for profile in PROFILES if profile in more}
+    return Field(paper, description=help, json_schema_extra=by_profile, **more)
+
+
 class StudySettings(BaseModel):
-    """What every study takes. A study adds its paper's settings, and their value by profile."""
+    """What every study takes. A study adds its own, each with `parameter`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     study: ClassVar[str]
     image_folders: ClassVar[tuple[str, ...]] = ("data_dir",)
-    by_profile: ClassVar[Mapping[str, Mapping[str, Any]]]
 
-    profile: Profile = "quick"
-    data_dir: InputFolder | None = None
-    out_dir: Annotated[Path, BeforeValidator(_folder_name)]
-    seed: int = Field(0, ge=0, lt=2**32)
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    profile: Profile = parameter("smoke, quick, full or paper: how much is run", "quick")
+    data_dir: InputFolder | None = parameter(
+        "the folder of images; else the study's in $SECONDLOOK_DATA, else a download", None
+    )
+    out_dir: Annotated[Path, BeforeValidator(folder_name)] = parameter(
+        "folder for tables, figures and the run record; runs/<study> if not given", None
+    )
+    seed: int = parameter("seeds the splits, the augmentations and the training", 0, ge=0, lt=2**32)
+    device: Literal["auto", "cpu", "cuda", "mps"] = parameter("auto, cpu, cuda or mps", "auto")
 
     @property
     def allows_substitutes(self) -> bool:
@@ -82,8 +97,12 @@ class StudySettings(BaseModel):
                 f"There is no profile '{profile}'. Did you mean '{nearest(profile, PROFILES)}'? "
                 f"The profiles are {', '.join(PROFILES)}."
             )
+        defaults: dict[str, Any] = {"out_dir": Path("runs", cls.study)}
+        for name, field in cls.model_fields.items():
+            if isinstance(by_profile := field.json_schema_extra, dict) and profile in by_profile:
+                defaults[name] = by_profile[profile]
         try:
-            return cls(**{"out_dir": Path("runs", cls.study), **cls.by_profile[profile], **values})
+            return cls(**defaults | values)
         except ValidationError as error:
             raise InputError(" ".join(map(_explain, error.errors()))) from None
 
@@ -93,6 +112,17 @@ class StudySettings(BaseModel):
         names = {name for name in cls.model_fields if name in namespace}
         names |= assigned_parameters(namespace)
         return cls.resolve({name: namespace.get(name) for name in sorted(names)})
+
+    @classmethod
+    def parameters_cell(cls) -> str:
+        """The notebook's first lines of code, from which papermill takes its help."""
+        lines = [f"{OWN_CELL} Leave one at None to take the profile's value.", "# fmt: off"]
+        for name, field in cls.model_fields.items():
+            kind = get_origin(field.annotation) or field.annotation
+            shown = kind.__name__ if kind in (int, float, bool, list) else "str"
+            value = field.default if name in StudySettings.model_fields else None
+            lines.append(f"{name}: {shown} = {value!r}  # {field.description}")
+        return "\n".join(lines)
 
     def without_paths(self) -> dict[str, Any]:
         """The settings that bear on the results."""

@@ -1,45 +1,35 @@
-"""A study is a notebook in `notebooks/` and the package of the same name."""
+"""The four papers. Each has a package here, with its `STUDY`, and a notebook of the same name."""
 
-from importlib import import_module
-from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
-from secondlook._support.files import PROJECT
 from secondlook.errors import InputError, nearest
+from secondlook.runs.study import Study
+from secondlook.studies import batik, brain, retina, stego
 
 if TYPE_CHECKING:
     from secondlook.report.headlines import Headline
     from secondlook.training.recipe import Recipe
 
-
-def names(having: str = "settings") -> list[str]:
-    """In the book's order."""
-    packages = (path.parent for path in Path(__file__).parent.glob("*/settings.py"))
-    found = (package.name for package in packages if (package / f"{having}.py").exists())
-    contents = (PROJECT / "book" / "_toc.yml").read_text("utf-8")
-    return sorted(found, key=lambda name: contents.find(f"file: {name}\n"))
+# In the book's order.
+STUDIES = {study.name: study for study in (batik.STUDY, retina.STUDY, brain.STUDY, stego.STUDY)}
+RECIPES = {name: make for study in STUDIES.values() for name, make in study.recipes.items()}
 
 
-def part(study: str, module: str) -> ModuleType:
-    """A module that every study has: `settings`, `downloads` or `headline`."""
-    if study not in names():
-        raise InputError(f"There is no study '{study}'. Did you mean '{nearest(study, names())}'?")
-    return import_module(f"secondlook.studies.{study}.{module}")
+def study_named(name: str) -> Study:
+    if name not in STUDIES:
+        raise InputError(f"There is no study '{name}'. Did you mean '{nearest(name, STUDIES)}'?")
+    return STUDIES[name]
+
+
+def recipe_named(name: str) -> "Recipe":
+    if name not in RECIPES:
+        raise InputError(f"There is no recipe '{name}'. Use {' or '.join(RECIPES)}.")
+    return RECIPES[name]()
 
 
 def headlines() -> list["Headline"]:
     """Every study's main numbers, from its reference run."""
     from secondlook.runs.reference import open_reference
 
-    runs = {study: open_reference(study) for study in names()}
-    return [
-        row for name, run in runs.items() if run for row in part(name, "headline").headlines(run)
-    ]
-
-
-def recipe(study: str) -> "Recipe":
-    """A classification study's best method."""
-    if study not in names("recipe"):
-        raise InputError(f"There is no recipe '{study}'. Use {' or '.join(names('recipe'))}.")
-    return part(study, "recipe").RECIPE
+    runs = {name: open_reference(name) for name in STUDIES}
+    return [row for name, run in runs.items() if run for row in STUDIES[name].headlines(run)]

@@ -1,76 +1,138 @@
-"""Pretrained networks from timm, used frozen to describe images."""
+"""A network from timm that turns images into features."""
 
-from collections.abc import Iterator
+import copy
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
-from secondlook.data.images import resize_all
 from secondlook.data.sources import checksum
 from secondlook.data.weights import weights_path
-from secondlook.training.fusing import fused, trial_image
+from secondlook.errors import InputError, nearest
+from secondlook.training.blocks import cut_into_blocks
 from secondlook.training.hardware import Hardware
 
-# Small batches stay in a CPU's cache, which is up to twice as fast.
-CPU_BATCH, GPU_BATCH = 8, 64
+Normalisation = Literal["as pretrained", "per image"]
 
 
 @dataclass(frozen=True)
 class Backbone:
-    """Describes RGB images by the mean activations of some `layers`, at `size` pixels."""
+    """The timm model `name`, for images of `size` x `size` pixels.
+
+    `normalisation` is "as pretrained", with the mean and deviation that the weights expect, or
+    "per image", with each image's own, which cancels exposure, contrast and tint. Features come
+    from the numbered `layers` or, with none, from the last feature map. With no
+    `weights_checksum`, the weights are random.
+    """
 
     name: str
     size: int
-    layers: tuple[int, ...]
     hardware: Hardware
-    weights_checksum: str
+    normalisation: Normalisation = "as pretrained"
+    layers: tuple[int, ...] = ()
+    weights_checksum: str | None = None
 
     @classmethod
-    def load(cls, name: str, size: int, layers: tuple[int, ...], hardware: Hardware) -> "Backbone":
-        return cls(name, size, layers, hardware, checksum([weights_path(name)]))
+    def pretrained(
+        cls,
+        name: str,
+        size: int,
+        hardware: Hardware,
+        normalisation: Normalisation,
+        layers: tuple[int, ...] = (),
+    ) -> Self:
+        """With the weights of the full timm `name`, which are downloaded if need be."""
+        return cls(name, size, hardware, normalisation, layers, checksum([weights_path(name)]))
 
-    def __call__(self, images: np.ndarray) -> np.ndarray:
-        rows = [
-            torch.cat([layer.mean((2, 3), dtype=torch.float32) for layer in maps], 1)
-            for maps in self.feature_maps(images)
-        ]
-        return torch.cat(rows).cpu().numpy()
+    def network(self) -> Any:
+        """A fresh timm model in evaluation mode, without its ImageNet classifier."""
+        import timm  # takes seconds, which a run that finds its features cached need not spend
 
-    def feature_maps(self, images: np.ndarray) -> Iterator[list[torch.Tensor]]:
-        """The activations of each of the `layers`, for a few images at a time."""
-        network = _network(self)
-        pixels = torch.from_numpy(resize_all(images, self.size)).permute(0, 3, 1, 2)
-        for chunk in pixels.split(CPU_BATCH if self.hardware.device == "cpu" else GPU_BATCH):
-            batch = chunk.to(self.hardware.device).float()
-            # Each image by its own statistics, which cancels exposure and contrast.
-            spread, mean = torch.std_mean(batch, (2, 3), keepdim=True)
-            with torch.no_grad(), self.hardware.autocast():
-                maps = network.forward_intermediates(
-                    (batch - mean) / spread.clamp(min=1),
-                    indices=list(self.layers),
-                    norm=True,
-                    intermediates_only=True,
-                )
-            yield maps
+        options: dict[str, Any] = {}
+        if _timm_config(self.name).fixed_input_size:
+            options["img_size"] = self.size
+        if self.weights_checksum:
+            weights = {"file": str(weights_path(self.name))}
+            options |= {"pretrained": True, "pretrained_cfg_overlay": weights}
+        with torch.random.fork_rng([]):
+            torch.manual_seed(0)
+            return timm.create_model(self.name, num_classes=0, **options).eval()
+
+    def normaliser(self) -> nn.Module:
+        """The layer that takes pixels from 0 to 255, as (images, channels, height, width)."""
+        if self.normalisation == "per image":
+            return PerImage()
+        config = _timm_config(self.name)
+        return AsPretrained(config.mean, config.std)
+
+    def blocks(self) -> nn.Sequential:
+        """A fresh copy as a row of blocks, from the pixels to the last feature map."""
+        return copy.deepcopy(_blocks(self))
+
+    def first_trained(self, share: float) -> int:
+        """The last block that, with those after it, holds `share` of the weights."""
+        weights = self._weights_from_each_block()
+        start = int(np.flatnonzero(weights >= share * weights[0])[-1])
+        return start if weights[start] < weights[0] else 0
+
+    def share_from(self, start: int) -> float:
+        """The share of the weights that are in block `start` and after it."""
+        weights = self._weights_from_each_block()
+        return float(weights[start] / weights[0])
+
+    def _weights_from_each_block(self) -> np.ndarray:
+        counts = [sum(weights.numel() for weights in block.parameters()) for block in _blocks(self)]
+        return np.cumsum([0, *reversed(counts)])[::-1]
+
+
+class AsPretrained(nn.Module):
+    """Scales each colour as in pretraining. One grey channel becomes three."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, mean: tuple[float, ...], spread: tuple[float, ...]) -> None:
+        super().__init__()
+        self.register_buffer("mean", 255 * torch.tensor(mean)[:, None, None])
+        self.register_buffer("spread", 255 * torch.tensor(spread)[:, None, None])
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return ((pixels - self.mean) / self.spread).contiguous(memory_format=torch.channels_last)
+
+
+class PerImage(nn.Module):
+    """Gives each channel of each image a mean of 0 and a standard deviation of 1."""
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        spread, mean = torch.std_mean(pixels, (2, 3), keepdim=True)
+        return (pixels - mean) / spread.clamp(min=1)
+
+
+def with_weights_tag(name: str) -> str:
+    """`efficientnet_b0` becomes `efficientnet_b0.ra_in1k`, timm's default weights for it."""
+    import timm
+
+    names = timm.list_pretrained()
+    if name not in names and name not in {tagged.partition(".")[0] for tagged in names}:
+        raise InputError(f"timm has no pretrained '{name}'. Did you mean '{nearest(name, names)}'?")
+    config = _timm_config(name)
+    return f"{config.architecture}.{config.tag}" if config.tag else config.architecture
+
+
+def _timm_config(name: str) -> Any:
+    import timm
+
+    return timm.get_pretrained_cfg(name)
 
 
 @lru_cache(maxsize=2)
-def _network(backbone: Backbone) -> Any:
-    import timm  # takes seconds, which a run that finds its features cached need not spend
-
-    weights = {"file": str(weights_path(backbone.name))}
-    options: dict[str, Any] = {"img_size": backbone.size} if backbone.name.startswith("vit") else {}
-    network: Any = timm.create_model(
-        backbone.name, pretrained=True, pretrained_cfg_overlay=weights, **options
-    ).eval()
-    if backbone.hardware.bfloat16:
-        # Autocast would round these weights again for every batch.
-        for layer in network.modules():
-            if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
-                layer.bfloat16()
-    elif any(isinstance(layer, torch.nn.BatchNorm2d) for layer in network.modules()):
-        return fused(network, trial_image(backbone.size), backbone.hardware.device, torch.float32)
-    return network.to(backbone.hardware.device, memory_format=torch.channels_last)
+def _blocks(backbone: Backbone) -> nn.Sequential:
+    network = backbone.network()
+    try:
+        blocks = cut_into_blocks(network, backbone.size)
+    except (RuntimeError, AssertionError):
+        raise InputError(f"{backbone.name} cannot take {backbone.size} px images.") from None
+    return nn.Sequential(backbone.normaliser(), *blocks).eval()

@@ -1,8 +1,11 @@
-"""An image classifier: a network's upper blocks and a new head, trained by the common loop."""
+"""Training any classifier with Adam, keeping the epoch that does best on the validation rows."""
 
-from collections import OrderedDict
+import copy
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,82 +14,154 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from secondlook._support.cache import cached
-from secondlook.training.blocks import Network, as_batch, run_frozen
-from secondlook.training.loop import Schedule, fit
-
-HIDDEN, DROPOUT = 256, 0.3
+from secondlook.training.hardware import Hardware
+from secondlook.training.loop import History, Task, run_training, weights_of, with_weights
+from secondlook.training.schedules import Schedule
 
 
 class Split(NamedTuple):
+    """Row numbers."""
+
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
 
 
+class Classifier(nn.Module):
+    """A network that gives a score for each class. Subclasses change what differs for them."""
+
+    selected_by = "validation_loss"  # or "validation_error", the share of wrong answers
+    label_smoothing = 0.0
+    predicts_in_float32 = False
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def as_batch(self, inputs: np.ndarray) -> Tensor:
+        """Some rows of the inputs, as `forward` takes them."""
+        return torch.from_numpy(inputs).to(self.device).float()
+
+    def loss(self, batch: Tensor, labels: Tensor) -> Tensor:
+        return cross_entropy(self(batch).float(), labels, label_smoothing=self.label_smoothing)
+
+    @torch.no_grad()
+    def probabilities(self, inputs: np.ndarray, batch_size: int = 32) -> np.ndarray:
+        """(inputs, classes). This puts the network in evaluation mode."""
+        self.eval()
+        batches = np.array_split(inputs, len(inputs) // batch_size + 1)
+        scores = torch.cat([self(self.as_batch(batch)) for batch in batches])
+        return scores.float().softmax(1).cpu().numpy()
+
+
+Build = Callable[[], Classifier]
+Augment = Callable[[Tensor], Tensor]
+
+
 @dataclass(frozen=True)
 class Trained:
-    """`validation` and `test` hold each row's probabilities."""
+    """`validation` and `test` hold the probabilities of those rows, as (rows, classes)."""
 
-    network: Network
-    start: int | None
+    build: Build
     weights: dict[str, np.ndarray]
     history: pd.DataFrame
     validation: np.ndarray
     test: np.ndarray
 
-
-class Classifier(nn.Sequential):
-    """Blocks from `start` on, then the head. With no `start`, a head for averaged features."""
-
-    def __init__(self, network: Network, start: int | None, example: Tensor, classes: int) -> None:
-        blocks = nn.Sequential() if start is None else network.blocks()[start:]
-        with torch.no_grad():
-            width = blocks(example.cpu()).shape[1]
-        head = nn.Sequential(
-            *([] if start is None else [nn.AdaptiveAvgPool2d(1), nn.Flatten()]),
-            *(nn.BatchNorm1d(width), nn.Linear(width, HIDDEN), nn.ReLU(), nn.Dropout(DROPOUT)),
-            nn.Linear(HIDDEN, classes),
-        )
-        super().__init__(OrderedDict(blocks=blocks, head=head))
+    def model(self) -> Any:
+        """The trained network, on the CPU and in evaluation mode."""
+        return with_weights(self.build(), self.weights).eval()
 
 
-@cached
-def train(
-    network: Network,
-    start: int | None,
+def train_classifier(
+    build: Build,
     inputs: np.ndarray,
     labels: np.ndarray,
     split: Split,
     schedule: Schedule,
     seed: int,
+    hardware: Hardware,
+    augment: Augment | None = None,
 ) -> Trained:
-    """`inputs` are what `run_frozen` gives when it stops at `start`."""
-    hardware = network.hardware
-    torch.manual_seed(seed)
-    model = Classifier(network, start, as_batch(inputs[:1], hardware), int(labels.max()) + 1)
-    targets = torch.from_numpy(labels).long().to(hardware.device)
+    """Train the network that `build` makes, or take it from the cache.
 
-    def loss_of(rows: np.ndarray) -> Tensor:
-        return cross_entropy(model(as_batch(inputs[rows], hardware)).float(), targets[rows])
-
-    def probabilities(rows: np.ndarray) -> np.ndarray:
-        with torch.no_grad(), hardware.autocast():
-            batches = np.array_split(rows, len(rows) // schedule.batch_size + 1)
-            scores = torch.cat([model(as_batch(inputs[batch], hardware)) for batch in batches])
-        return scores.float().softmax(1).cpu().numpy()
-
-    identity = train, network, start, inputs, labels
-    history = fit(model, loss_of, split.train, split.validation, schedule, seed, hardware, identity)
-    weights = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
-    answers = probabilities(split.validation), probabilities(split.test)
-    return Trained(network, start, weights, history, *answers)
+    `inputs` has a row for each of the `labels`, which are class numbers. `augment` alters each
+    training batch.
+    """
+    task = partial(Classification, build, inputs, labels, split, schedule, hardware, augment)
+    return Trained(build, *_train(task, schedule.epochs, seed))
 
 
-def seconds_per_image(network: Network, start: int, batch_size: int) -> float:
-    """What training costs, from the second of two short epochs on noise."""
-    shape = 2 * batch_size, network.size, network.size
-    noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
-    rows, inputs = np.arange(len(noise)), run_frozen(network, noise, stop=start)[0]
-    split, schedule = Split(rows, rows[:2], rows[:2]), Schedule(2, batch_size, 1e-6)
-    history = train(network, start, inputs, rows % 2, split, schedule, 0).history
-    return float(history["seconds"].iloc[-1]) / len(rows)
+@cached
+def _train(
+    build_task: Callable[[], "Classification"], epochs: int, seed: int
+) -> tuple[dict[str, np.ndarray], pd.DataFrame, np.ndarray, np.ndarray]:
+    task, history = run_training(build_task, epochs, seed)
+    validation, test = task.predict(task.split.validation), task.predict(task.split.test)
+    return weights_of(task.best), history, validation, test
+
+
+class Classification(Task):
+    def __init__(
+        self,
+        build: Build,
+        inputs: np.ndarray,
+        labels: np.ndarray,
+        split: Split,
+        schedule: Schedule,
+        hardware: Hardware,
+        augment: Augment | None,
+    ) -> None:
+        super().__init__(hardware)
+        self.inputs, self.split, self.schedule, self.augment = inputs, split, schedule, augment
+        self.labels = torch.from_numpy(labels).long().to(hardware.device)
+        self.model = self.add(build())
+        self.best = self.add(copy.deepcopy(self.model))
+        self.adam = torch.optim.Adam(self.model.parameters(), schedule.learning_rate, fused=True)
+        self.optimisers.append(self.adam)
+        self.advice = f"Try a learning rate below {schedule.learning_rate:g}."
+
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[np.ndarray]:
+        torch.manual_seed(int(rng.integers(2**63)))  # for dropout and the augmentation
+        return self._in_batches(rng.permutation(self.split.train))
+
+    def step(self, batch: np.ndarray, number: int) -> dict[str, Tensor]:
+        self.model.train()
+        with self.autocast():
+            inputs = self.model.as_batch(self.inputs[batch])
+            if self.augment:
+                inputs = self.augment(inputs)
+            loss = self.model.loss(inputs, self.labels[batch])
+        self.adam.param_groups[0]["lr"] = self.schedule.rate_at(number)
+        self.descend(loss, self.adam)
+        return {"loss": loss.expand(len(batch))}  # so that every row counts equally in the mean
+
+    @torch.no_grad()
+    def validate(self, history: History) -> dict[str, float]:
+        model, name, total = self.model.eval(), self.model.selected_by, 0.0
+        for rows in self._in_batches(self.split.validation):
+            with self.autocast():
+                inputs, labels = model.as_batch(self.inputs[rows]), self.labels[rows]
+                if name == "validation_error":
+                    mean = (model(inputs).argmax(1) != labels).float().mean()
+                else:
+                    mean = model.loss(inputs, labels)
+            total += mean.item() * len(rows)
+        value = total / len(self.split.validation)
+        if all(value < epoch[name] for epoch in history):
+            self.best.load_state_dict(model.state_dict())
+        return {name: value}
+
+    def stops_early(self, history: History) -> bool:
+        best = int(np.argmin([epoch[self.model.selected_by] for epoch in history]))
+        return len(history) - 1 - best >= self.schedule.patience
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """The probabilities that the best epoch gives these rows."""
+        hardware = Hardware() if self.best.predicts_in_float32 else self.hardware
+        with hardware.autocast():
+            return self.best.probabilities(self.inputs[rows], self.schedule.batch_size)
+
+    def _in_batches(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Of nearly equal size: a last one with a single row would break batch norm."""
+        return np.array_split(rows, math.ceil(len(rows) / self.schedule.batch_size))

@@ -1,4 +1,4 @@
-"""A kernel model: it classes an image by the training images whose descriptions resemble it."""
+"""A kernel model: it classes an image by the training images whose features resemble it."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -19,26 +19,27 @@ KERNEL_WIDTH, MOST_DEVIATIONS = 4, 5
 class KernelModel:
     """Kernel ridge regression scores each class; a logistic regression makes them probabilities.
 
-    An image has one description from each of several networks, and they count equally.
+    An image has one feature vector from each of several backbones, and they count equally.
     """
 
-    known: list[np.ndarray]  # the training images' descriptions
+    known: list[np.ndarray]  # the training images' features
     weights: np.ndarray
     offsets: np.ndarray
 
     @classmethod
     def fit(
-        cls, descriptions: list[np.ndarray], labels: np.ndarray, groups: np.ndarray, penalty: float
+        cls, features: list[np.ndarray], labels: np.ndarray, groups: np.ndarray, penalty: float
     ) -> Self:
+        """`features` holds an (images, features) array for each backbone. `groups` are twins."""
         targets = np.eye(labels.max() + 1)[labels]
-        kernel = similarities(descriptions, descriptions)
+        kernel = similarities(features, features)
         weights, left_out = ridge(kernel, targets - targets.mean(0), groups, penalty)
         calibration = LogisticRegression(C=10, max_iter=300).fit(left_out, labels)
         slopes, offsets = for_every_class(calibration)
-        return cls(descriptions, weights @ slopes.T, offsets)
+        return cls(features, weights @ slopes.T, offsets)
 
-    def probabilities(self, descriptions: list[np.ndarray]) -> np.ndarray:
-        return softmax(similarities(descriptions, self.known) @ self.weights + self.offsets, 1)
+    def probabilities(self, features: list[np.ndarray]) -> np.ndarray:
+        return softmax(similarities(features, self.known) @ self.weights + self.offsets, 1)
 
 
 def for_every_class(linear: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -72,13 +73,13 @@ def ridge(
 
 @cached
 def kernel_probabilities(
-    descriptions: list[np.ndarray],
+    features: list[np.ndarray],
     labels: np.ndarray,
     groups: np.ndarray,
     train: np.ndarray,
     test: np.ndarray,
     penalty: float,
 ) -> np.ndarray:
-    known = [part[train] for part in descriptions]
+    known = [part[train] for part in features]
     model = KernelModel.fit(known, labels[train], groups[train], penalty)
-    return model.probabilities([part[test] for part in descriptions])
+    return model.probabilities([part[test] for part in features])

@@ -1,96 +1,119 @@
-"""The training loop: Adam, mixed precision, early stopping and checkpoints."""
+"""The one training loop. It seeds, sets the precision, stops a divergence, and resumes."""
 
-import copy
-import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from secondlook.errors import InputError
 from secondlook.training.checkpoints import resumable_epochs
 from secondlook.training.depthwise import speed_up_depthwise
 from secondlook.training.hardware import Hardware, training_precision
 
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int
-    batch_size: int
-    learning_rate: float
-    decay: float = 0
-    patience: float = math.inf  # epochs without a lower validation loss before stopping
-
-    def rate_at(self, step: int) -> float:
-        """What Keras's optimisers mean by `decay`."""
-        return self.learning_rate / (1 + self.decay * step)
+History = list[dict[str, float]]  # a row for each epoch
+Network = TypeVar("Network", bound=nn.Module)
+AnyTask = TypeVar("AnyTask", bound="Task")
 
 
-def fit(
-    network: nn.Module,
-    loss_of: Callable[[np.ndarray], torch.Tensor],
-    train: np.ndarray,
-    validation: np.ndarray,
-    schedule: Schedule,
-    seed: int,
-    hardware: Hardware,
-    identity: object,
-) -> pd.DataFrame:
-    """Train in place, and leave the weights of the epoch with the lowest validation loss.
+class Task(ABC):
+    """What a model brings to the loop: its networks and optimisers, its batches, and its `step`."""
 
-    `loss_of` gives the mean loss of some rows; `train` and `validation` are rows. `identity` is
-    whatever else the training depends on, and names the checkpoint. Returns a row for each epoch.
+    label = "Training"
+    advice = "Try another seed."  # for when the training diverges
+
+    def __init__(self, hardware: Hardware) -> None:
+        self.hardware, self.precision = hardware, training_precision(hardware)
+        self.scaler = torch.GradScaler(hardware.device, enabled=self.precision == torch.float16)
+        self.networks: list[nn.Module] = []
+        self.optimisers: list[torch.optim.Optimizer] = []
+
+    @abstractmethod
+    def batches(self, epoch: int, rng: np.random.Generator) -> Sequence[Any]:
+        """One epoch's batches, in order."""
+
+    @abstractmethod
+    def step(self, batch: Any, number: int) -> Mapping[str, Tensor]:
+        """Learn from a batch; `number` counts the steps. Returns losses, to be averaged by name."""
+
+    def validate(self, history: History) -> Mapping[str, float]:
+        """More measurements of the epoch that follows the `history`."""
+        return {}
+
+    def stops_early(self, history: History) -> bool:
+        return False
+
+    def add(self, network: Network) -> Network:
+        """Put a network on the device, and in the checkpoints."""
+        network.to(self.hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if self.hardware.device == "cpu" and self.hardware.bfloat16:
+            speed_up_depthwise(network)
+        self.networks.append(network)
+        return network
+
+    def autocast(self) -> torch.autocast:
+        """Mixed precision, where the hardware is faster with it."""
+        return torch.autocast(self.hardware.device, self.precision, self.precision is not None)
+
+    def descend(self, loss: Tensor, *optimisers: torch.optim.Optimizer) -> None:
+        """One step of gradient descent on the loss, by each of these optimisers."""
+        self.scaler.scale(loss).backward()
+        for optimiser in optimisers:
+            self.scaler.step(optimiser)
+            optimiser.zero_grad()
+        self.scaler.update()
+
+
+def run_training(
+    build: Callable[[], AnyTask], epochs: int, seed: int
+) -> tuple[AnyTask, pd.DataFrame]:
+    """Build a task and train it, from its last checkpoint if there is one.
+
+    Returns the trained task, and a row for each `epoch` with its mean losses and its `seconds`.
     """
-    network.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if hardware.device == "cpu" and hardware.bfloat16:
-        speed_up_depthwise(network)
-    precision = training_precision(hardware)
-    autocast = torch.autocast(hardware.device, precision, enabled=precision is not None)
-    scaler = torch.GradScaler(hardware.device, enabled=precision == torch.float16)
-    optimiser = torch.optim.Adam(network.parameters(), schedule.learning_rate, fused=True)
-    best, history = copy.deepcopy(network), list[dict[str, float]]()
-
-    def one_pass(rows: np.ndarray, epoch: int) -> float:
-        # Batches of nearly equal size: a last one with a single row would break batch norm.
-        batches, total = np.array_split(rows, math.ceil(len(rows) / schedule.batch_size)), 0.0
-        for step, batch in enumerate(batches, epoch * len(batches)):
-            with autocast, torch.set_grad_enabled(network.training):
-                loss = loss_of(batch)
-            if not math.isfinite(value := loss.item()):
-                raise InputError(
-                    f"Training stopped in epoch {epoch + 1}: the loss became {value}. "
-                    f"Try a learning rate below {schedule.learning_rate:g}."
-                )
-            total += value * len(batch)
-            if network.training:
-                optimiser.param_groups[0]["lr"] = schedule.rate_at(step)
-                scaler.scale(loss).backward()
-                scaler.step(optimiser)
-                scaler.update()
-                optimiser.zero_grad()
-        return total / len(rows)
-
-    parts = {"network": network, "best": best, "optimiser": optimiser, "scaler": scaler}
-    identity = fit, identity, train, validation, schedule, seed, hardware
-    for epoch in resumable_epochs(schedule.epochs, parts, history, identity, "Training"):
-        if history and _epochs_since_best(history) >= schedule.patience:
+    torch.manual_seed(seed)
+    torch.backends.cudnn.deterministic = True
+    task = build()
+    states = [*task.networks, *task.optimisers, task.scaler]
+    parts = {str(number): part for number, part in enumerate(states)}
+    history: History = []
+    identity = run_training, build, epochs, seed
+    for epoch in resumable_epochs(epochs, parts, history, identity, task.label):
+        if history and task.stops_early(history):
             continue  # to the end, where the checkpoint is deleted
-        start, random = time.perf_counter(), np.random.default_rng([seed, epoch])
-        torch.manual_seed(int(random.integers(2**63)))
-        network.train()
-        losses = {"loss": one_pass(random.permutation(train), epoch)}
-        network.eval()
-        losses["validation_loss"] = one_pass(validation, epoch)
-        history.append({"epoch": epoch + 1, **losses, "seconds": time.perf_counter() - start})
-        if _epochs_since_best(history) == 0:
-            best.load_state_dict(network.state_dict())
-    network.eval().load_state_dict(best.state_dict())
-    return pd.DataFrame(history)
+        start = time.perf_counter()
+        # Seeded by the epoch's number, so that a resumed run equals an unbroken one.
+        torch.manual_seed(seed * 1_000_003 + epoch)
+        batches = task.batches(epoch, np.random.default_rng([seed, epoch]))
+        losses: dict[str, list[float]] = {}
+        for number, batch in enumerate(batches, epoch * len(batches)):
+            for name, loss in task.step(batch, number).items():
+                losses.setdefault(name, []).extend(loss.flatten().tolist())
+                _require_finite({name: losses[name][-1]}, task, epoch)
+        row = {name: float(np.mean(values)) for name, values in losses.items()}
+        row |= task.validate(history)
+        _require_finite(row, task, epoch)
+        history.append({"epoch": epoch + 1, **row, "seconds": time.perf_counter() - start})
+    return task, pd.DataFrame(history)
 
 
-def _epochs_since_best(history: list[dict[str, float]]) -> int:
-    return len(history) - 1 - int(np.argmin([epoch["validation_loss"] for epoch in history]))
+def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
+    return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+
+def with_weights(network: Network, weights: Mapping[str, np.ndarray]) -> Network:
+    """The network, after taking its own entries from what `weights_of` gave."""
+    network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
+    return network
+
+
+def _require_finite(losses: Mapping[str, float], task: Task, epoch: int) -> None:
+    for name, value in losses.items():
+        if not np.isfinite(value):
+            raise InputError(
+                f"Training diverged in epoch {epoch + 1}: '{name}' became {value}. {task.advice}"
+            )

@@ -1,11 +1,10 @@
-"""What a study provides, as `RECIPE` in its `recipe.py`, so that its best method can be trained."""
+"""A method that `secondlook train` can fit to a user's images."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
 import numpy as np
 
-from secondlook.evaluation.twins import twin_groups
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
 from secondlook.training.hardware import Hardware
@@ -15,20 +14,24 @@ Weights = dict[str, np.ndarray]
 
 
 class Recipe(ABC):
-    size: ClassVar[int]  # images are squeezed to this side as they are read
-    networks: ClassVar[tuple[tuple[str, int, tuple[int, ...]], ...]]  # timm name, size, layers
+    """Features from frozen backbones, and a small model that is fitted to them."""
 
-    def look_alikes(self, images: np.ndarray, grey: np.ndarray) -> np.ndarray:
-        """The chapter's groups of twins."""
-        return twin_groups(grey)
+    size: ClassVar[int]  # images are squeezed to this side as they are read
+    backbones: ClassVar[tuple[tuple[str, int, tuple[int, ...]], ...]]  # timm name, size, layers
 
     @abstractmethod
-    def describe(self, images: np.ndarray, networks: list[Backbone]) -> Features:
-        """What the frozen networks make of each image. Nothing is fitted here."""
+    def look_alikes(self, images: np.ndarray) -> np.ndarray:
+        """The study's own rule for twins: a group number for each RGB image."""
 
-    def describe_copies(self, images: np.ndarray, networks: list[Backbone], seed: int) -> Features:
-        """The same for altered copies, if the method learns from those and not the originals."""
-        return []
+    @abstractmethod
+    def features(self, images: np.ndarray, backbones: list[Backbone]) -> Features:
+        """The features of 8-bit (images, size, size, 3). Nothing is fitted here."""
+
+    def training_features(
+        self, images: np.ndarray, backbones: list[Backbone], seed: int
+    ) -> Features | None:
+        """Those of augmented copies, if the method learns from them and not from the originals."""
+        return None
 
     @abstractmethod
     def fit(
@@ -44,7 +47,8 @@ class Recipe(ABC):
 
     @abstractmethod
     def scores(self, weights: Weights, features: Features) -> np.ndarray:
-        """For each image and class, a log-probability, give or take a constant for the image."""
+        """Log-probabilities, as (images, classes), give or take a constant for each image."""
 
     def decide(self, probabilities: np.ndarray, classes: tuple[str, ...]) -> np.ndarray:
+        """The number of each image's class."""
         return probabilities.argmax(1)

@@ -1,14 +1,28 @@
-"""A learning rate that falls to zero as the training ends."""
+"""How long a classifier trains, and its learning rate at each step."""
 
 import math
 from dataclasses import dataclass
 from typing import Self
 
-from secondlook.training.loop import Schedule
+
+@dataclass(frozen=True)
+class Schedule:
+    """A rate that falls as it does with the `decay` of Keras's optimisers."""
+
+    epochs: int
+    batch_size: int
+    learning_rate: float
+    decay: float = 0
+    patience: float = math.inf  # epochs without a better validation before stopping
+
+    def rate_at(self, step: int) -> float:
+        return self.learning_rate / (1 + self.decay * step)
 
 
 @dataclass(frozen=True)
 class Cosine(Schedule):
+    """A rate that falls to zero along a cosine."""
+
     steps: int = 1
     warm_up: float = 0  # the share of the steps over which the rate first rises
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from secondlook.errors import InputError, UnavailableError
-from secondlook.evaluation.twins import twin_groups
+from secondlook.evaluation.thumbnails import twin_groups
 from secondlook.studies.batik import dataset, published
 
 FIRST = "1 Pattern 1 1.png"

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from secondlook.cli import main
-from secondlook.evaluation.twins import twin_groups
+from secondlook.evaluation.thumbnails import twin_groups
 from secondlook.runs.reference import open_reference
 from secondlook.studies.brain import dataset
 

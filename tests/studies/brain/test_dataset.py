@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 
 from secondlook.errors import InputError, UnavailableError
-from secondlook.evaluation.twins import twin_groups
+from secondlook.evaluation.thumbnails import twin_groups
 from secondlook.studies.brain import baselines, dataset
 from secondlook.studies.brain.architectures import PRETRAINED, WEIGHTS
 from secondlook.studies.brain.ssdhr import Design

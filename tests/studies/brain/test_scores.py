@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from secondlook.evaluation.trials import make_trials, probabilities
-from secondlook.studies.brain import origins, published, scores
+from secondlook.evaluation import per_class
+from secondlook.evaluation.predictions import make_predictions, probabilities
+from secondlook.studies.brain import origins, published
 
 CLASSES = list("abcd")
 
@@ -17,14 +18,16 @@ def trials():
     labels = random.choice(4, 150, p=[0.4, 0.3, 0.2, 0.1])
     # Whole numbers, so that scores tie.
     votes = random.integers(1, 6, (150, 4)) + 2 * np.eye(4)[labels]
-    return make_trials(np.arange(150), labels, np.arange(150), votes / votes.sum(1, keepdims=True))
+    return make_predictions(
+        np.arange(150), labels, np.arange(150), votes / votes.sum(1, keepdims=True)
+    )
 
 
 def measured(trials):
-    return scores.measure(trials, CLASSES).set_index(["scope", "metric"])
+    return per_class.measure(trials, CLASSES).set_index(["scope", "metric"])
 
 
-@pytest.mark.parametrize("average", [*scores.AVERAGES, None])
+@pytest.mark.parametrize("average", [*per_class.AVERAGES, None])
 def test_every_metric_equals_scikit_learns(trials, average):
     truth, called = trials["label"], trials["predicted"]
     *expected, _ = metrics.precision_recall_fscore_support(truth, called, average=average)
@@ -54,8 +57,8 @@ def test_a_class_with_no_test_image_is_left_out_of_the_averages(trials):
 def test_a_precision_recall_curve_worked_by_hand():
     first = np.array([0.9, 0.8, 0.7, 0.1])
     rows = np.arange(4)
-    trials = make_trials(rows, rows % 2, rows, np.column_stack([first, 1 - first]))
-    curve = scores.precision_recall(trials, "ab").set_index(["class", "recall"])["precision"]
+    trials = make_predictions(rows, rows % 2, rows, np.column_stack([first, 1 - first]))
+    curve = per_class.precision_recall(trials, "ab").set_index(["class", "recall"])["precision"]
     assert [curve["a", 50], curve["a", 100]] == pytest.approx([100, 200 / 3])
 
 

@@ -9,7 +9,8 @@ import torch
 from skimage.metrics import peak_signal_noise_ratio
 from spandrel import ModelLoader
 
-from secondlook.data.images import read_images, resize, to_grey
+from secondlook.data.images import resize, to_grey
+from secondlook.data.reading import read_images
 from secondlook.errors import InputError, UnavailableError
 from secondlook.studies.retina import esrgan, fundus, lesions, weights, winograd
 from secondlook.studies.retina.preprocess import Pool, alter, clahe, clipped_histogram

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from secondlook.evaluation.trials import accuracy
+from secondlook.evaluation.metrics import accuracy
 from secondlook.studies.stego import detector, rivals
 from secondlook.studies.stego.channels import CHANNELS, PNG, transmit
-from secondlook.studies.stego.scores import bits_per_symbol, quality
+from secondlook.studies.stego.quality import bits_per_symbol, quality
 from secondlook.studies.stego.standin import stand_in
 
 

@@ -9,7 +9,7 @@ from secondlook.errors import InputError
 from secondlook.studies.stego import attacks, autoencoder, best, cyclegan
 from secondlook.studies.stego.channels import transmit
 from secondlook.studies.stego.mapper import memorise
-from secondlook.studies.stego.scores import nearest, quality
+from secondlook.studies.stego.quality import nearest, quality
 from secondlook.studies.stego.standin import stand_in
 from secondlook.training.hardware import Hardware
 from secondlook.training.muon import Muon, orthogonalised

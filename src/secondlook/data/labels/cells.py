@@ -1,7 +1,7 @@
 """Label tables, as spreadsheets and people save them."""
 
 import csv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -30,14 +30,6 @@ def column(table: pd.DataFrame, name: str, path: Path) -> pd.Series:
     if list(table.columns).count(name) > 1:
         raise InputError(f"{path} has more than one column named {name}.")
     return table[name]
-
-
-def read_columns(path: Path, names: Sequence[str]) -> pd.DataFrame:
-    """The named columns, in any letter case, without the rows that are empty in all of them."""
-    if (table := next(readings(path, set(names).issubset), None)) is None:
-        raise InputError(f"{path} is not UTF-8 text with the columns {' and '.join(names)}.")
-    wanted = pd.concat([column(table, name, path) for name in names], axis=1)
-    return wanted[(wanted != "").any(axis=1)]
 
 
 def _rows(path: Path, lines: list[str], header: int, separator: str) -> Iterator[list[str]]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from secondlook.data.images import shared_depth
+from secondlook.data.listing import shared_depth
 from secondlook.errors import InputError, listing
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from secondlook.data.images import SUFFIXES
+from secondlook.data.listing import SUFFIXES
 
 EXTENSION = re.compile(rf"\.({'|'.join(suffix[1:] for suffix in SUFFIXES)})$", re.IGNORECASE)
 

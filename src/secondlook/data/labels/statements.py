@@ -44,24 +44,27 @@ def read_statements(
     sides: Sequence[str],
     hints: Hints,
     has_class_folders: bool,
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each row of the tables, and a note on each table's columns.
+) -> tuple[pd.DataFrame, list[str], dict[Path, str]]:
+    """A row for each row of the tables, a note on each table, and each one's label column.
 
     `row` is the image's number. `side` comes from a column, and `listed` from the table's name.
     Each column that starts with `group` holds a patient's name.
     """
     parts, notes = [pd.DataFrame(columns=["row", "label", "side", "listed"])], []
+    label_columns = {}
     for table, roles in zip(tables, _roles(tables, hints, has_class_folders), strict=True):
         used = {"labels": roles.labels, "patients or groups": roles.groups, "split": roles.split}
         if any(used.values()) or side_named(table.path.stem):
             said = _said(table, roles)
             beside = Path(os.path.relpath(table.path.parent, folder)).as_posix()
             parts.append(said.assign(row=_rows(said, finder, sides, beside, table.path)))
+        if roles.labels:
+            label_columns[table.path] = roles.labels[0]
         taken = set(chain(*used.values()))
         used["nothing"] = [name for name in table.others if name not in taken]
         note = "; ".join(f"{role} from {listing(names)}" for role, names in used.items() if names)
         notes.append(f"Read in {table.path.name}: {note or 'only names'}.")
-    return pd.concat(parts), notes
+    return pd.concat(parts), notes, label_columns
 
 
 def _roles(tables: Sequence[Table], hints: Hints, has_class_folders: bool) -> list[Roles]:
@@ -71,7 +74,7 @@ def _roles(tables: Sequence[Table], hints: Hints, has_class_folders: bool) -> li
         rest = [name for name in table.others if name not in (label, group)]
         split = [name for name in rest if not named_as(LABEL, name) and _names_sides(table, name)]
         groups = [name for name in rest if named_as(GROUP, name) and name not in split]
-        usual = ["label"] * ("label" in rest) or [name for name in rest if named_as(LABEL, name)]
+        usual = ["label"] if "label" in rest else [name for name in rest if named_as(LABEL, name)]
         labels = [name for name in table.others if name == label] if label else usual
         groups += [group] if group and group in table.cells else []
         roles.append(Roles(labels, groups, split[:1]))
@@ -129,7 +132,7 @@ def _said(table: Table, roles: Roles) -> pd.DataFrame:
 
 def plain(name: str) -> str:
     """Equal for the spellings of one class or patient. A column with gaps saves 1 as 1.0."""
-    return re.sub(r"^(\d+)\.0$", r"\1", folded(name))
+    return re.sub(r"^(\d+)[.,]0$", r"\1", folded(name))
 
 
 def _rows(

@@ -2,3 +2,5 @@
 
 Students can read these, so they hold worked cases and properties, and never a solution.
 """
+
+LABS = ("bsif", "clahe", "attention", "codebook", "leak")

@@ -37,7 +37,7 @@ def sweep(runs: Sequence[Combination], out: Path, jobs: int | None, scheduler: s
         table = gather.summary(done)
         gather.plot(table).savefig(png := BytesIO(), format="png")
         record = {
-            "study": done[0].study,
+            "study": done[0].study.name,
             "runs": [run.folder.name for run in done],
             "failed": problems,
         }

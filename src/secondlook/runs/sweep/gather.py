@@ -7,7 +7,6 @@ from contextlib import suppress
 import pandas as pd
 from matplotlib.figure import Figure
 
-from secondlook import studies
 from secondlook.report.plots import PROTOCOL_STYLES, panels, use_style, with_legend
 from secondlook.runs.folder import RunFolder
 from secondlook.runs.sweep.grid import Combination
@@ -26,7 +25,7 @@ def _measurements(run: Combination) -> pd.DataFrame:
     folder = RunFolder.open(run.folder)
     rows = folder["claims"][["claim", "protocol", "measured"]].to_numpy().tolist()
     with suppress(FileNotFoundError):  # a run on a user's classes lacks some tables
-        for row in studies.part(run.study, "headline").headlines(folder):
+        for row in run.study.headlines(folder):
             rows.append(
                 [f"Our best method ({row.unit}), beside {row.title}", "sound", row.best.value]
             )

@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
-from secondlook import studies
 from secondlook._support.fingerprint import fingerprint
 from secondlook.errors import InputError
 from secondlook.runs.settings import refuse_unknown
+from secondlook.runs.study import Study
 
 MOST_RUNS, LONGEST_NAME = 1000, 120
 
 
 @dataclass(frozen=True)
 class Combination:
-    study: str
+    study: Study
     varied: dict[str, str]
     fixed: dict[str, str]
     sweep_folder: Path
+    start: Path = field(
+        default_factory=Path.cwd
+    )  # for relative paths, as a worker starts elsewhere
 
     def __str__(self) -> str:
         return ", ".join(f"{name}={value}" for name, value in self.varied.items())
@@ -32,16 +35,15 @@ class Combination:
 
     @property
     def parameters(self) -> dict[str, str]:
-        """With absolute paths, since a worker starts in a folder of its own."""
         given = self.fixed | self.varied | {"out_dir": str(self.folder)}
         return {
-            name: str(Path(value).expanduser().resolve()) if name.endswith("_dir") else value
+            name: str(self.start / Path(value).expanduser()) if name.endswith("_dir") else value
             for name, value in given.items()
         }
 
 
 def combinations(
-    study: str, grids: Sequence[str], fixed: Mapping[str, str], out: Path
+    study: Study, grids: Sequence[str], fixed: Mapping[str, str], out: Path
 ) -> list[Combination]:
     """Each grid reads like `seed=0,1,2`, or `stricter=[0.9],[0.9,0.95]`."""
     axes: dict[str, list[str]] = {}
@@ -58,7 +60,7 @@ def combinations(
             raise InputError(f"This sweep has over {MOST_RUNS:,} combinations, which is the limit.")
     if "out_dir" in {*axes, *fixed}:
         raise InputError("A sweep names its own run folders. Use --out for the folder of them all.")
-    refuse_unknown([*axes, *fixed], studies.part(study, "settings").Settings.model_fields)
+    refuse_unknown([*axes, *fixed], study.settings.model_fields)
     return [
         Combination(study, dict(zip(axes, values, strict=True)), dict(fixed), out)
         for values in product(*axes.values())

@@ -1,26 +1,20 @@
-"""One combination, in a process of its own: `python -m secondlook.runs.sweep.one STUDY JSON`."""
+"""One combination, in a process of its own. It arrives pickled on the standard input."""
 
-import json
+import pickle
 import sys
-from pathlib import Path
 
 from filelock import FileLock
 
 from secondlook.errors import InputError
 from secondlook.runs.runner import is_current, run_study
 
-
-def run_once(study: str, parameters: dict[str, str]) -> None:
-    # A run outlives a killed worker. Its second try waits here, and then finds it done.
-    folder = Path(parameters["out_dir"])
-    with FileLock(folder.parent / ".locks" / folder.name):
-        if not is_current(study, parameters):
-            run_study(study, parameters)
-
-
 if __name__ == "__main__":
+    run = pickle.load(sys.stdin.buffer)
     try:
-        run_once(sys.argv[1], json.loads(sys.argv[2]))
+        # A run outlives a killed worker. Its second try waits here, and then finds it done.
+        with FileLock(run.start / run.sweep_folder / ".locks" / run.folder.name):
+            if not is_current(run.study, run.parameters):
+                run_study(run.study, run.parameters)
     except (InputError, OSError) as error:
         print(error)
         sys.exit(1)

@@ -1,11 +1,12 @@
 """Where the combinations run. Each yields its problem, or an empty text if it had none."""
 
-import json
 import os
+import pickle
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from queue import SimpleQueue
 from tempfile import TemporaryFile
 
 import psutil
@@ -23,30 +24,62 @@ GIGABYTES = {"smoke": 2, "quick": 4, "full": 10, "paper": 10}
 SECONDS_TO_CONNECT = 10
 
 
-def run_apart(study: str, parameters: dict[str, str], threads: int) -> str:
-    command = [sys.executable, "-m", "secondlook.runs.sweep.one", study, json.dumps(parameters)]
+def run_apart(run: Combination, threads: int, gpu: str | None = None) -> str:
+    """In a process of its own, which sees only this CUDA `gpu` if one is named."""
     environment = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads)) | {"PYTHONUTF8": "1"}
+    if gpu is not None:
+        environment["CUDA_VISIBLE_DEVICES"] = gpu
     # Not a pipe, which would break, and stop the run, if this process were killed.
     with TemporaryFile("w+", encoding="utf-8") as said:
-        done = subprocess.run(command, env=environment, stdout=said, stderr=subprocess.DEVNULL)
+        done = subprocess.run(
+            [sys.executable, "-m", "secondlook.runs.sweep.one"],
+            input=pickle.dumps(run),
+            env=environment,
+            stdout=said,
+            stderr=subprocess.DEVNULL,
+        )
         said.seek(0)
         return (said.read().strip() or "its process stopped") if done.returncode else ""
 
 
 def locally(runs: Sequence[Combination], jobs: int | None) -> Outcomes:
-    """As many at once as the cores and the memory allow, with the cores shared among them."""
+    """As many at once as the cores, the memory and the GPUs allow. They share the cores."""
     each = max(GIGABYTES[run.parameters.get("profile", "quick")] for run in runs)
     fit = int(psutil.virtual_memory().available / 1e9 / each)
-    jobs = max(1, min(jobs or fit, cpu_count(), len(runs)))
+    on_cpu = all(run.parameters.get("device") == "cpu" for run in runs)
+    places = (None if on_cpu else gpus()) or [None] * cpu_count()
+    jobs = max(1, min(jobs or fit, len(places), cpu_count(), len(runs)))
+    free: SimpleQueue[str | None] = SimpleQueue()
+    for place in places:
+        free.put(place)
+
+    def run_in_a_free_place(run: Combination) -> str:
+        place = free.get()
+        try:
+            return run_apart(run, cpu_count() // jobs, place)
+        finally:
+            free.put(place)
+
     pool = ThreadPoolExecutor(jobs)
     try:
-        started = {
-            pool.submit(run_apart, r.study, r.parameters, cpu_count() // jobs): r for r in runs
-        }
+        started = {pool.submit(run_in_a_free_place, run): run for run in runs}
         for future in as_completed(started):
             yield started[future], future.result()
     finally:  # after Ctrl-C, start no more
         pool.shutdown(cancel_futures=True)
+
+
+def gpus() -> list[str | None]:
+    """The usable GPUs, as CUDA_VISIBLE_DEVICES names them. Apple's one GPU has no name."""
+    import torch
+
+    from secondlook.training.hardware import choose_hardware
+
+    device, count = choose_hardware().device, torch.cuda.device_count()
+    if device != "cuda":
+        return [None] if device == "mps" else []
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return list(visible.split(",")[:count] if visible else map(str, range(count)))
 
 
 def on_dask(runs: Sequence[Combination], scheduler: str) -> Outcomes:
@@ -62,7 +95,7 @@ def on_dask(runs: Sequence[Combination], scheduler: str) -> Outcomes:
     with client:
         if not client.nthreads():
             print("The scheduler has no workers yet. Waiting for them.", flush=True)
-        started = {client.submit(run_apart, r.study, r.parameters, 1, pure=False): r for r in runs}
+        started = {client.submit(run_apart, run, 1, pure=False): run for run in runs}
         for future in distributed.as_completed(started):
             try:
                 problem = future.result()

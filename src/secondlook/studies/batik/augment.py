@@ -10,6 +10,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from secondlook.errors import InputError
+
 Augmentation = Callable[[np.ndarray, Generator], np.ndarray]
 
 
@@ -96,6 +98,8 @@ def _warp(image: np.ndarray, linear: np.ndarray, shift: np.ndarray | float = 0) 
 
 def _somewhere(image: np.ndarray, height: int, width: int, rng: Generator) -> np.ndarray:
     """A view of a random rectangle that lies wholly inside the image."""
+    if height > len(image) or width > image.shape[1]:
+        raise InputError(f"This augmentation needs images of at least {width}x{height} pixels.")
     top, left = rng.integers([len(image) - height + 1, image.shape[1] - width + 1])
     return image[top : top + height, left : left + width]
 

@@ -1,28 +1,28 @@
 """Batik Nitik 960 (Minarno, Soesanti and Nugroho; CC BY 4.0): 60 motifs, four crops of each."""
 
-import hashlib
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from secondlook.data.catalogue import catalogue
-from secondlook.data.images import find_files, find_images, read_images
+from secondlook.data.catalogue import Catalogue, catalogue
 from secondlook.data.imageset import ImageSet
 from secondlook.data.labels.folders import may_be_classes, take_sides
 from secondlook.data.labels.names import Finder
 from secondlook.data.labels.tables import read_table, tables_among
-from secondlook.data.sources import Source, locate
-from secondlook.errors import InputError, UnavailableError, listing
-from secondlook.evaluation.groups import MOST_IN_MEMORY, read_own
+from secondlook.data.listing import find_files, find_images
+from secondlook.data.loading import MOST_IN_MEMORY, DataSpec, load_set
+from secondlook.data.sources import Source
+from secondlook.errors import InputError, listing
+from secondlook.evaluation.groups import FEWEST_GROUPS
 from secondlook.studies.batik.published import NAMED_MOTIFS
-from secondlook.studies.batik.standin import stand_in
+from secondlook.studies.batik.standin import CROPS, stand_in
 
 SIZE = 512
-CROPS = 4
 MOST_WHOLE = 2000  # of a user's images, as each is held at 512 px
 FILE_NAME = re.compile(r"(\d+)[ _]+(.+?)[ _]+(\d+)")
 ROTATED = re.compile(r"rotate[ _]*(90|180|270)$", re.IGNORECASE)
@@ -39,8 +39,8 @@ SOURCE = Source(
     "a37911c773e663a972f1499d0879f82c16bf13fb7b6c68737037ffdb758632d2",
     unrotated,
 )
-# The fingerprint of the same files with their motif numbers, so that a relabelled set differs.
-OFFICIAL = "2f678cf855aac34b8fb45679bd78681258cb7ef94018ccd3583e4c1297fb15e1"
+# The fingerprint of the same files with their motifs, so that a relabelled set differs.
+OFFICIAL = "43b91fb674386242250af5ddbf52567087700fc21322e65de0931ea363993302"
 
 
 def load(
@@ -50,14 +50,9 @@ def load(
 
     Of a user's classes, at most `crops` images each.
     """
-    try:
-        folder = locate(SOURCE, data_dir)
-    except UnavailableError as error:
-        if not allow_stand_in:
-            raise
-        return stand_in(motifs, CROPS, SIZE, why=str(error))
-    by_name = _is_named_as_nitik(folder) and not _is_labelled_otherwise(folder)
-    data = read(folder) if by_name else _read_own(folder, crops)
+    reader = partial(read, crops=crops)
+    spec = DataSpec((SOURCE,), reader, lambda data: data.fingerprint == OFFICIAL, stand_in)
+    data = load_set(spec, [data_dir], SIZE, CROPS * motifs if allow_stand_in else 0)
     if motifs < len(data.classes):
         subset = f"This run uses {motifs} of the {len(data.classes)} motifs."
         data = replace(data, note=f"{subset} {data.note}".strip())
@@ -65,41 +60,35 @@ def load(
     return data.with_classes(unnamed_last[:motifs].tolist())
 
 
-def read(folder: Path) -> ImageSet:
-    """Images named `<number> <motif> <crop>`, at any depth, in order of number and crop."""
+def read(folder: Path, crops: int | None = None) -> Catalogue:
+    """Images named `<number> <motif> <crop>`, in order of number and crop; or else a user's set."""
+    if not _is_named_as_nitik(unrotated(folder)) or _is_labelled_otherwise(folder):
+        return _read_own(folder, crops)
     table = _parse_names(folder)
     paths = table["path"].tolist()
     root = os.path.commonpath([path.parent for path in paths])
-    labelled = (
-        b"%d" % number + hashlib.sha256(path.read_bytes()).digest()
-        for number, path in zip(table["number"], paths, strict=True)
-    )
-    digest = hashlib.sha256(b"".join(labelled)).hexdigest()
-    labels, classes = pd.factorize(table["motif"])
+    files = [path.relative_to(root).as_posix() for path in paths]
     rotated = len(find_images(folder)) - len(paths)
-    return ImageSet(
-        read_images(paths, SIZE),
-        labels,
-        np.array([path.relative_to(root).as_posix() for path in paths]),
-        tuple(classes),
-        "official" if digest == OFFICIAL else "own",
-        digest,
-        f"{rotated} rotated copies were left out, as in the paper." if rotated else "",
-    )
+    notes = [f"{rotated} rotated copies were left out, as in the paper."] if rotated else []
+    labels, motifs = pd.factorize(table["motif"])
+    return Catalogue.of(folder, paths, files, labels, motifs, notes)
 
 
-def _is_named_as_nitik(folder: Path) -> bool:
+def fewest_groups(data: ImageSet) -> int:
+    """In Batik Nitik, a motif's crops may all be one file. It is then never tested."""
+    return 1 if _is_named_as_nitik([Path(file) for file in data.files]) else FEWEST_GROUPS
+
+
+def _is_named_as_nitik(paths: list[Path]) -> bool:
     """Whether most names give a number and a motif, and most motifs have a number of their own.
 
     A camera's names, such as `20260131_101500_1.jpg`, have no letters for a motif.
     """
-    paths = unrotated(folder)
     matches = (FILE_NAME.fullmatch(path.stem.strip()) for path in paths)
     named = [(int(m[1]), m[2].lower()) for m in matches if m and re.search(r"[^\W\d_]", m[2])]
     numbers, motifs = (len({pair[place] for pair in named}) for place in (0, 1))
-    return 2 * len(named) >= len(paths) and 2 * min(numbers, motifs) >= max(
-        numbers, motifs, 3 * bool(paths)
-    )
+    fewest = 3 if paths else 0  # an empty folder gets the message about batik images
+    return 2 * len(named) >= len(paths) and 2 * min(numbers, motifs) >= max(numbers, motifs, fewest)
 
 
 def _is_labelled_otherwise(folder: Path) -> bool:
@@ -116,8 +105,9 @@ def _is_labelled_otherwise(folder: Path) -> bool:
     return may_be_classes(parents) and not pairs == len(set(parents)) == len(set(numbers))
 
 
-def _read_own(folder: Path, crops: int | None) -> ImageSet:
+def _read_own(folder: Path, crops: int | None) -> Catalogue:
     found = catalogue(folder, most=MOST_IN_MEMORY if crops else MOST_WHOLE)
+    found.require_classes(CROPS)
     if crops and np.bincount(found.labels).max() > crops:
         # One image of each patient comes before a second of any.
         rows = pd.Series(np.random.default_rng(0).permutation(len(found)))
@@ -126,7 +116,7 @@ def _read_own(folder: Path, crops: int | None) -> ImageSet:
         note = f"This profile uses at most {crops} images of each class."
         chosen = np.sort(rows.groupby(found.labels[rows]).head(crops))
         found = replace(found.take(chosen), notes=(*found.notes, note))
-    return read_own(found, SIZE, CROPS)
+    return found
 
 
 def _parse_names(folder: Path) -> pd.DataFrame:

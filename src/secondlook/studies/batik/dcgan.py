@@ -1,26 +1,26 @@
 """The DCGAN (Radford, Metz and Chintala, 2016) that the paper uses as an augmentation."""
 
 import math
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from secondlook._support.cache import cached
 from secondlook.data.images import resize_all
-from secondlook.errors import InputError
-from secondlook.training.checkpoints import resumable_epochs
 from secondlook.training.hardware import Hardware
+from secondlook.training.loop import Task, run_training, weights_of, with_weights
 
 NOISE = 100
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Config:
     """The defaults are the paper's, except `width`, which it does not give."""
 
     size: int = 512
@@ -35,9 +35,9 @@ class Recipe:
         return [self.width * min(2**level, 16) for level in range(int(math.log2(self.size)) - 2)]
 
 
-def make_generator(recipe: Recipe) -> nn.Sequential:
+def make_generator(config: Config) -> nn.Sequential:
     """Noise (100, 1, 1) to a grey image in [−1, 1], doubling the size at each block."""
-    channels = recipe.channels[::-1]
+    channels = config.channels[::-1]
 
     def block(inputs: int, outputs: int, stride: int, padding: int) -> nn.Sequential:
         enlarge = nn.ConvTranspose2d(inputs, outputs, 4, stride, padding, bias=False)
@@ -50,9 +50,9 @@ def make_generator(recipe: Recipe) -> nn.Sequential:
     ).apply(_initialise)
 
 
-def make_discriminator(recipe: Recipe) -> nn.Sequential:
+def make_discriminator(config: Config) -> nn.Sequential:
     """A grey image to the logit of its being real, halving the size at each block."""
-    channels = recipe.channels
+    channels = config.channels
 
     def block(inputs: int, outputs: int) -> nn.Sequential:
         shrink = nn.Conv2d(inputs, outputs, 4, 2, 1, bias=False)
@@ -70,96 +70,72 @@ def _initialise(layer: nn.Module) -> None:
         nn.init.normal_(layer.weight, 0, 0.02)
 
 
-class Contest:
-    """The two networks and their optimisers."""
+class GanTraining(Task):
+    """The generator and the discriminator take turns, on 8-bit `grey` images (n, height, width)."""
 
-    def __init__(self, recipe: Recipe, seed: int, hardware: Hardware) -> None:
-        torch.manual_seed(seed)
-        torch.backends.cudnn.deterministic = True
-        self.hardware = hardware
-        self.generator, self.discriminator = (
-            make(recipe).to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-            for make in (make_generator, make_discriminator)
-        )
-        self.generator_adam, self.discriminator_adam = (
-            torch.optim.Adam(net.parameters(), recipe.learning_rate, (0.5, 0.999), fused=True)
-            for net in (self.generator, self.discriminator)
-        )
+    label, advice = "Training a DCGAN", "Try a lower gan_learning_rate."
 
-    def step(self, real: Tensor, noise: Tensor) -> tuple[float, float]:
-        """Update the discriminator, then the generator. Returns their losses, in that order."""
-        real = real.to(self.hardware.device)
-        with self.hardware.autocast():
-            fake = self.generator(noise.to(self.hardware.device))
-        judge_loss = self._loss(real, 1) + self._loss(fake.detach(), 0)
-        _descend(self.discriminator_adam, judge_loss)
+    def __init__(self, grey: np.ndarray, config: Config, hardware: Hardware) -> None:
+        super().__init__(hardware)
+        self.config = config
+        self.real = torch.from_numpy(resize_all(grey, config.size))[:, None] / 127.5 - 1
+        self.generator = self.add(make_generator(config))
+        self.discriminator = self.add(make_discriminator(config))
+        self.generator_adam, self.discriminator_adam = self.optimisers = [
+            torch.optim.Adam(network.parameters(), config.learning_rate, (0.5, 0.999), fused=True)
+            for network in self.networks
+        ]
+
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[tuple[Tensor, Tensor]]:
+        batches = torch.randperm(len(self.real)).split(self.config.batch_size)
+        return [(self.real[rows], torch.randn(len(rows), NOISE, 1, 1)) for rows in batches]
+
+    def step(self, batch: tuple[Tensor, Tensor], number: int) -> dict[str, Tensor]:
+        real, noise = (part.to(self.hardware.device) for part in batch)
+        with self.autocast():
+            fake = self.generator(noise)
+        discriminator_loss = self._loss(real, 1) + self._loss(fake.detach(), 0)
+        self.descend(discriminator_loss, self.discriminator_adam)
         self.discriminator.requires_grad_(False)
-        forger_loss = self._loss(fake, 1)
-        _descend(self.generator_adam, forger_loss)
+        generator_loss = self._loss(fake, 1)
+        self.descend(generator_loss, self.generator_adam)
         self.discriminator.requires_grad_(True)
-        return judge_loss.item(), forger_loss.item()
+        return {"discriminator": discriminator_loss, "generator": generator_loss}
 
     def _loss(self, images: Tensor, target: int) -> Tensor:
-        with self.hardware.autocast():
+        with self.autocast():
             logits = self.discriminator(images).float()
         return binary_cross_entropy_with_logits(logits, torch.full_like(logits, target))
 
 
-def _descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
-    optimiser.zero_grad()
-    loss.backward()
-    optimiser.step()
-
-
 @dataclass(frozen=True)
 class TrainedGan:
-    recipe: Recipe
-    weights: dict[str, np.ndarray]
-    losses: np.ndarray  # per epoch: the discriminator's, the generator's
+    config: Config
+    weights: dict[str, np.ndarray]  # the generator's
+    history: pd.DataFrame  # for each epoch, the `discriminator`'s loss and the `generator`'s
 
 
 @cached
-def train(grey: np.ndarray, recipe: Recipe, seed: int, hardware: Hardware) -> TrainedGan:
-    """Train on 8-bit grey images, from the last checkpoint if there is one."""
-    real = torch.from_numpy(resize_all(grey, recipe.size))[:, None] / 127.5 - 1
-    contest = Contest(recipe, seed, hardware)
-    parts = {name: part for name, part in vars(contest).items() if name != "hardware"}
-    losses: list[list[float]] = []
-    identity = train, grey, recipe, seed, hardware
-    for epoch in resumable_epochs(recipe.epochs, parts, losses, identity, "Training a DCGAN"):
-        random = torch.Generator().manual_seed(seed * 1_000_003 + epoch)
-        batches = torch.randperm(len(real), generator=random).split(recipe.batch_size)
-        steps = [contest.step(real[batch], _noise(len(batch), random)) for batch in batches]
-        losses.append(np.mean(steps, axis=0).tolist())
-        if not np.isfinite(losses[-1]).all():
-            raise InputError(f"The DCGAN diverged in epoch {epoch + 1}; lower gan_learning_rate.")
-    weights = {name: w.cpu().numpy() for name, w in contest.generator.state_dict().items()}
-    return TrainedGan(recipe, weights, np.array(losses))
+def train(grey: np.ndarray, config: Config, seed: int, hardware: Hardware) -> TrainedGan:
+    """Train on 8-bit grey images, as (images, height, width)."""
+    task, history = run_training(partial(GanTraining, grey, config, hardware), config.epochs, seed)
+    return TrainedGan(config, weights_of(task.generator), history)
 
 
 @cached
 def generate(gan: TrainedGan, count: int, seed: int, hardware: Hardware) -> np.ndarray:
-    """`count` 8-bit grey samples at the generator's own size."""
-    generator = make_generator(gan.recipe)
-    generator.load_state_dict({name: torch.from_numpy(w) for name, w in gan.weights.items()})
-    generator.to(hardware.device)
-    noise = _noise(count, torch.Generator().manual_seed(seed)).to(hardware.device)
+    """8-bit grey samples, as (count, size, size)."""
+    generator = with_weights(make_generator(gan.config), gan.weights).to(hardware.device)
+    noise = torch.randn(count, NOISE, 1, 1, generator=torch.Generator().manual_seed(seed))
     # Batch statistics, as in training: the running averages lag behind a changing generator.
     with torch.no_grad():
-        batches = noise.tensor_split(math.ceil(count / gan.recipe.batch_size))
+        batches = noise.to(hardware.device).tensor_split(math.ceil(count / gan.config.batch_size))
         samples = [((generator(batch)[:, 0] + 1) * 127.5).round().byte() for batch in batches]
     return torch.cat(samples).cpu().numpy()
 
 
-def seconds_to_train(images: int, recipe: Recipe, hardware: Hardware) -> float:
-    """An estimate for `images` training images, from one timed step on a small batch."""
-    contest, batch = Contest(recipe, 0, hardware), 4
-    real, noise = torch.zeros(batch, 1, recipe.size, recipe.size), _noise(batch, torch.Generator())
-    contest.step(real, noise)
-    start = time.perf_counter()
-    contest.step(real, noise)
-    return (time.perf_counter() - start) / batch * images * recipe.epochs
-
-
-def _noise(count: int, random: torch.Generator) -> Tensor:
-    return torch.randn(count, NOISE, 1, 1, generator=random)
+def seconds_to_train(images: int, config: Config, hardware: Hardware) -> float:
+    """An estimate for this many training images, from the second of two steps on four."""
+    blank = np.zeros((4, config.size, config.size), np.uint8)
+    history = train(blank, replace(config, epochs=2), 0, hardware).history
+    return float(history.set_index("epoch")["seconds"][2]) / len(blank) * images * config.epochs

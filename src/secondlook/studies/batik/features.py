@@ -2,6 +2,8 @@
 
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,8 +13,28 @@ from secondlook.data.images import resize
 from secondlook.studies.batik.augment import Augmentation
 from secondlook.studies.batik.readings import Describe
 from secondlook.training.backbones import Backbone
+from secondlook.training.features import extract
 
 CHUNK = 256
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Feature vectors, each with the image that it came from."""
+
+    features: np.ndarray
+    sources: np.ndarray
+    is_copy: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.features[rows], self.sources[rows], self.is_copy[rows])
+
+    def with_copies(self, features: np.ndarray, sources: np.ndarray) -> Self:
+        return type(self)(
+            np.vstack([self.features, features.reshape(len(sources), -1)]),
+            np.concatenate([self.sources, sources]),
+            np.concatenate([self.is_copy, np.ones(len(sources), bool)]),
+        )
 
 
 def random_stream(seed: int, purpose: str, *place: int) -> np.random.Generator:
@@ -54,7 +76,7 @@ def _describe(
     chunks = [numbers[start : start + CHUNK] for start in numbers[::CHUNK]]
     return np.concatenate(
         [
-            describe(np.stack(parallel_map(make, chunk, "Photographing")))
+            extract(describe, np.stack(parallel_map(make, chunk, "Photographing"))).values
             for chunk in progress(chunks, f"Running {describe.name}", leave=False)
         ]
     )

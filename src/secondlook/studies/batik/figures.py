@@ -55,11 +55,11 @@ def workflow(images: int, copies: int, filters: np.ndarray, trees: int, folds: i
     return diagrams.flow(lanes, highlight="Split")
 
 
-def dcgan_architecture(recipe: dcgan.Recipe) -> Figure:
+def dcgan_architecture(config: dcgan.Config) -> Figure:
     with torch.device("meta"):  # shapes only
         networks = {
-            "Generator": (dcgan.make_generator(recipe), (dcgan.NOISE, 1, 1)),
-            "Discriminator": (dcgan.make_discriminator(recipe), (1, recipe.size, recipe.size)),
+            "Generator": (dcgan.make_generator(config), (dcgan.NOISE, 1, 1)),
+            "Discriminator": (dcgan.make_discriminator(config), (1, config.size, config.size)),
         }
     return diagrams.architecture(networks)
 

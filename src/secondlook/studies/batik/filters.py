@@ -41,6 +41,11 @@ def load(
     shapes: list[tuple[int, int]], allow_substitute: bool
 ) -> tuple[dict[str, np.ndarray], bool]:
     """The bank of each (size, bits) by a name such as `15x15/10`, and whether they are official."""
+    if unknown := [shape for shape in shapes if shape not in FILTER_BANKS]:
+        raise InputError(
+            f"There is no filter bank with (size, bits) = {unknown[0]}. Sizes are odd, from 3 to "
+            "17, and bits go from 5 to 12 (to 8 at size 3)."
+        )
     names = [f"{size}x{size}/{bits}" for size, bits in shapes]
     try:
         folder = locate(SOURCE)

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from secondlook.evaluation.thumbnails import similar_thumbnails
 from secondlook.studies.batik import classifier, photos
 from secondlook.studies.batik.features import describe_copies
 from secondlook.studies.batik.settings import BACKBONES, DINO
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
+from secondlook.training.features import extract
 from secondlook.training.hardware import Hardware
 from secondlook.training.kernel import for_every_class
 from secondlook.training.recipe import Features, Recipe, Weights
@@ -17,14 +19,19 @@ PHOTOS_IN_ALL, PHOTOS_OF_AN_IMAGE = 8000, (4, 32)
 
 class Textures(Recipe):
     size = photos.PHOTO_SIZE
-    networks = ((DINO, *BACKBONES[DINO][1:]),)
+    backbones = ((DINO, *BACKBONES[DINO][1:]),)
 
-    def describe(self, images: np.ndarray, networks: list[Backbone]) -> Features:
-        return [networks[0](images)]
+    def look_alikes(self, images: np.ndarray) -> np.ndarray:
+        return similar_thumbnails(images)
 
-    def describe_copies(self, images: np.ndarray, networks: list[Backbone], seed: int) -> Features:
+    def features(self, images: np.ndarray, backbones: list[Backbone]) -> Features:
+        return [extract(backbones[0], images).values]
+
+    def training_features(
+        self, images: np.ndarray, backbones: list[Backbone], seed: int
+    ) -> Features:
         count = int(np.clip(PHOTOS_IN_ALL // len(images), *PHOTOS_OF_AN_IMAGE))
-        return [describe_copies(images, photos.TRAINING_CAMERA, count, networks[0], seed, "train")]
+        return [describe_copies(images, photos.TRAINING_CAMERA, count, backbones[0], seed, "train")]
 
     def fit(
         self,
@@ -43,6 +50,3 @@ class Textures(Recipe):
 
     def scores(self, weights: Weights, features: Features) -> np.ndarray:
         return features[0] @ weights["slopes"].T + weights["offsets"]
-
-
-RECIPE = Textures()

@@ -1,12 +1,11 @@
-"""The batik notebook's parameters. Its parameters cell explains each one."""
+"""The batik notebook's parameters."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from secondlook.errors import nearest
-from secondlook.runs.settings import AsList, StudySettings
+from secondlook.runs.settings import AsList, StudySettings, parameter
 
 # The (size, bits) that Kannala and Rahtu published.
 FILTER_BANKS = [(k, n) for k in range(3, 18, 2) for n in range(5, 13) if n < k * k]
@@ -22,40 +21,73 @@ BACKBONES = {
 
 
 class Settings(StudySettings):
-    """The defaults are the `paper` profile."""
-
     study = "batik"
-    by_profile: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "smoke": {
-            "motifs": 3, "copies": 1, "trees": 5, "gan_size": 16, "gan_width": 4, "epochs": 2,
-            "every_reading": False, "backbones": [EFFICIENTNET], "train_photos": 2,
-            "test_photos": 1, "strengths": [1],
-        },
-        "quick": {
-            "motifs": 10, "trees": 40, "gan_size": 64, "gan_width": 8, "epochs": 50,
-            "gan_batch_size": 8, "every_reading": False, "backbones": [EFFICIENTNET],
-            "train_photos": 12, "test_photos": 1, "strengths": [1, 2],
-        },
-        "full": {"gan_size": 256, "gan_width": 16},
-        "paper": {},
-    }  # fmt: skip
 
-    motifs: int = Field(60, ge=2)
-    copies: PositiveInt = 3
-    filter_sizes: Annotated[list[int], AsList] = Field([15, 5], min_length=1)
-    filter_bits: Annotated[list[int], AsList] = Field([10, 8], min_length=1)
-    trees: PositiveInt = 100
-    gan_size: int = 512
-    gan_width: PositiveInt = 64
-    gan_batch_size: PositiveInt = 32
-    gan_learning_rate: PositiveFloat = 2e-4
-    epochs: PositiveInt = 200
-    every_reading: bool = True
-    backbones: Annotated[list[str], AsList] = Field([EFFICIENTNET, DINO])
-    train_photos: int = Field(32, ge=2)
-    test_photos: PositiveInt = 4
-    strengths: Annotated[list[Annotated[float, Field(gt=0, le=2)]], AsList] = Field(
-        [0.5, 1, 1.5, 2], min_length=1
+    motifs: int = parameter(
+        "how many of the 60 motifs to use; those that the paper names come first",
+        smoke=3,
+        quick=10,
+        paper=60,
+        ge=2,
+    )
+    copies: PositiveInt = parameter(
+        "augmented copies of each image; the paper makes 3", smoke=1, paper=3
+    )
+    filter_sizes: Annotated[list[int], AsList] = parameter(
+        "side of each BSIF filter bank, such as [15,5]; the first gives the verdicts",
+        paper=[15, 5],
+        min_length=1,
+    )
+    filter_bits: Annotated[list[int], AsList] = parameter(
+        "filters in each bank, such as [10,8]", paper=[10, 8], min_length=1
+    )
+    trees: PositiveInt = parameter("trees in the random forest", smoke=5, quick=40, paper=100)
+    gan_size: int = parameter(
+        "side of the DCGAN's images, a power of two from 16 to 512",
+        smoke=16,
+        quick=64,
+        full=256,
+        paper=512,
+    )
+    gan_width: PositiveInt = parameter(
+        "channels in the DCGAN's finest layer", smoke=4, quick=8, full=16, paper=64
+    )
+    gan_batch_size: PositiveInt = parameter(
+        "images in one DCGAN step; the paper uses 32", quick=8, paper=32
+    )
+    gan_learning_rate: PositiveFloat = parameter(
+        "Adam's rate for the DCGAN; the paper uses 2e-4", paper=0.0002
+    )
+    epochs: PositiveInt = parameter(
+        "passes of the DCGAN over its training images; the paper makes 200",
+        smoke=2,
+        quick=50,
+        paper=200,
+    )
+    every_reading: bool = parameter(
+        "true runs all of Table 2 for every other reading of the paper's features",
+        smoke=False,
+        quick=False,
+        paper=True,
+    )
+    backbones: Annotated[list[str], AsList] = parameter(
+        "pretrained networks to try on photographs, by timm name; [] for none",
+        smoke=[EFFICIENTNET],
+        quick=[EFFICIENTNET],
+        paper=[EFFICIENTNET, DINO],
+    )
+    train_photos: int = parameter(
+        "simulated photographs of each training image", smoke=2, quick=12, paper=32, ge=2
+    )
+    test_photos: PositiveInt = parameter(
+        "simulated photographs of each test image, for each condition", smoke=1, quick=1, paper=4
+    )
+    strengths: Annotated[list[Annotated[float, Field(gt=0, le=2)]], AsList] = parameter(
+        "strengths of distortion to plot, up to 2, such as [0.5,1]",
+        smoke=[1],
+        quick=[1, 2],
+        paper=[0.5, 1, 1.5, 2],
+        min_length=1,
     )
 
     @property

@@ -3,21 +3,23 @@
 import cv2
 import numpy as np
 
-from secondlook._support.fingerprint import fingerprint
 from secondlook.data.imageset import ImageSet
+from secondlook.data.loading import generated_set
 
+CROPS = 4
 INDIGO, CREAM, OCHRE = (32, 32, 58), (244, 228, 204), (206, 130, 62)
 
 
-def stand_in(motifs: int, crops: int, size: int, why: str = "") -> ImageSet:
+def stand_in(count: int, size: int) -> ImageSet:
     """Always the same images. Like the real set, it has one motif whose crops are identical."""
-    labels = np.repeat(np.arange(motifs), crops)
-    places = [(motif, crop) for motif in range(motifs) for crop in range(crops)]
+    motifs = count // CROPS
+    labels = np.repeat(np.arange(motifs), CROPS)
+    places = [(motif, crop) for motif in range(motifs) for crop in range(CROPS)]
     last = motifs - 1
     images = np.stack([_draw(motif, 0 if motif == last else crop, size) for motif, crop in places])
     classes = tuple(f"Pattern {motif + 1}" for motif in range(motifs))
-    files = np.array([f"{motif + 1} {classes[motif]} {crop + 1}.png" for motif, crop in places])
-    return ImageSet(images, labels, files, classes, "stand-in", fingerprint(images), why)
+    files = [f"{motif + 1} {classes[motif]} {crop + 1}.png" for motif, crop in places]
+    return generated_set(images, labels, classes, files)
 
 
 def _draw(motif: int, crop: int, size: int) -> np.ndarray:

@@ -1,8 +1,8 @@
 """The pretrained baselines: a frozen network, and a dense or recurrent head that is trained."""
 
-import inspect
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,19 +10,21 @@ import torch
 from torch import Tensor, nn
 
 from secondlook._support.cache import cached
-from secondlook.data.images import resize_all
+from secondlook.data.weights import weights_path
 from secondlook.errors import UnavailableError
 from secondlook.studies.brain import architectures
 from secondlook.studies.brain.architectures import PRETRAINED, WEIGHTS, Baseline
 from secondlook.studies.brain.ssdhr import SSDHR, Design
 from secondlook.studies.brain.training import LeNet5
-from secondlook.training.blocks import Network, run_frozen
+from secondlook.training.backbones import Backbone
+from secondlook.training.features import Maps, whole_maps
 from secondlook.training.hardware import Hardware
+from secondlook.training.heads import Head
 
 DENSE, RECURRENT, DROPOUT = 256, 128, 0.3
 
 
-class Head(nn.Module):
+class RowHead(Head):
     """Takes the rows of a feature map, from top to bottom.
 
     The `recurrent` layers read them as a sequence, and their last state is classified. With none,
@@ -47,34 +49,40 @@ class Head(nn.Module):
         return self.dense(rows[:, -1])
 
 
-def find_weights(wanted: Iterable[Baseline], size: int, hardware: Hardware) -> dict[str, Network]:
+def find_weights(wanted: Iterable[Baseline], size: int, hardware: Hardware) -> dict[str, Backbone]:
     """The networks that can be had, by name. A relative is tried only for one that cannot."""
     found = {}
     for name in dict.fromkeys(baseline.network for baseline in wanted):
         for candidate in filter(None, (name, architectures.RELATIVES.get(name))):
             with suppress(UnavailableError):
-                found[candidate] = Network.pretrained(WEIGHTS[candidate], size, hardware)
+                found[candidate] = Backbone.pretrained(
+                    WEIGHTS[candidate], size, hardware, "as pretrained"
+                )
                 break
     return found
 
 
-@cached
-def feature_rows(network: Network, grey: np.ndarray) -> np.ndarray:
-    """The last feature map, averaged across its width: (images, rows, channels)."""
-    # The whole maps are large, so they stay out of the cache.
-    frozen = inspect.unwrap(run_frozen)
-    maps, _ = frozen(network, resize_all(grey, network.size), stop=len(network.blocks()))
-    return maps.mean(2, dtype=np.float32)
+def fetch_weights(network: str) -> Path:
+    """Where a network's weights are, or else its relative's."""
+    try:
+        return weights_path(WEIGHTS[network])
+    except UnavailableError:
+        if network not in architectures.RELATIVES:
+            raise
+        return weights_path(WEIGHTS[architectures.RELATIVES[network]])
 
 
-def build(baseline: Baseline, classes: int) -> tuple[nn.Module, Head]:
-    """The network, with random weights and without its ImageNet classifier, and its head."""
-    import timm  # takes seconds, which a run that finds the counts cached need not spend
+def row_means(maps: Maps) -> Tensor:
+    """Pooling across the width only: (images, rows, channels)."""
+    return torch.from_numpy(whole_maps(maps).cpu().numpy().mean(2, dtype=np.float32))
 
-    network = timm.create_model(WEIGHTS[baseline.network].partition(".")[0], num_classes=0)
+
+def build(baseline: Baseline, classes: int) -> tuple[nn.Module, RowHead]:
+    """The network up to its last feature map, with random weights, and its head."""
+    network = Backbone(WEIGHTS[baseline.network], 224, Hardware()).network()
     for name in ("pre_logits", "head"):  # VGG's dense layers and ConvNeXt's last norm
         setattr(network, name, nn.Identity())
-    return network, Head(network.num_features, classes, baseline.recurrent)  # type: ignore[arg-type]
+    return network, RowHead(network.num_features, classes, baseline.recurrent)
 
 
 @cached

@@ -7,9 +7,9 @@ import torch
 
 from secondlook.data.images import to_grey
 from secondlook.studies.brain.training import standardised
-from secondlook.training.classifier import Split
+from secondlook.training.classifier import Split, Trained
 from secondlook.training.hardware import Hardware
-from secondlook.training.heads import PatchAttention, TrainedHead, train_head
+from secondlook.training.heads import PatchAttention, train_head
 
 PATCH, LAYERS, RATE, SMOOTHING = 14, (7, 11), 3e-3, 0.1
 # We chose the network and these numbers on the first folds of the grouped split with seed 0.
@@ -23,9 +23,10 @@ def train(
     epochs: int,
     seed: int,
     hardware: Hardware,
-) -> TrainedHead:
-    build = partial(PatchAttention, places=patches.shape[1])
-    return train_head(build, patches, labels, split, epochs, seed, hardware, RATE, SMOOTHING)
+) -> Trained:
+    """`patches` are the transformer's tokens, as (images, patches, channels)."""
+    head = partial(PatchAttention, places=patches.shape[1], label_smoothing=SMOOTHING)
+    return train_head(head, patches, labels, split, epochs, seed, hardware, RATE)
 
 
 def pixel_patches(images: np.ndarray, size: int) -> np.ndarray:

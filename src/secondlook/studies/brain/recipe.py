@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from secondlook.evaluation.thumbnails import similar_thumbnails
 from secondlook.studies.brain import best, dataset
-from secondlook.studies.brain.settings import EXPERT, Settings
+from secondlook.studies.brain.settings import BEST_BACKBONE, Settings
 from secondlook.training import heads
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
-from secondlook.training.features import patches
+from secondlook.training.features import extract, patch_tokens
 from secondlook.training.hardware import Hardware
 from secondlook.training.recipe import Features, Recipe, Weights
 
@@ -16,10 +17,13 @@ FULL = Settings.resolve({"profile": "full"})
 
 class Scans(Recipe):
     size = dataset.SIZE
-    networks = ((EXPERT, FULL.attention_size, best.LAYERS),)
+    backbones = ((BEST_BACKBONE, FULL.attention_size, best.LAYERS),)
 
-    def describe(self, images: np.ndarray, networks: list[Backbone]) -> Features:
-        return [patches(images, networks[0])]
+    def look_alikes(self, images: np.ndarray) -> np.ndarray:
+        return similar_thumbnails(images)
+
+    def features(self, images: np.ndarray, backbones: list[Backbone]) -> Features:
+        return [extract(backbones[0], images, patch_tokens).values]
 
     def fit(
         self,
@@ -35,6 +39,3 @@ class Scans(Recipe):
 
     def scores(self, weights: Weights, features: Features) -> np.ndarray:
         return np.log(heads.attend(weights, features[0]).clip(1e-12))
-
-
-RECIPE = Scans()

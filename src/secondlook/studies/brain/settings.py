@@ -1,64 +1,108 @@
-"""The brain notebook's parameters. Its parameters cell explains each one."""
+"""The brain notebook's parameters."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
 from secondlook.errors import nearest
-from secondlook.runs.settings import AsList, StudySettings
+from secondlook.runs.settings import AsList, StudySettings, parameter
 from secondlook.studies.brain.architectures import PRETRAINED
 
 FOLDS = 5
-EXPERT = "vit_small_patch14_dinov2.lvd142m"
+BEST_BACKBONE = "vit_small_patch14_dinov2.lvd142m"
 
 Side = Annotated[int, Field(ge=32, le=512, multiple_of=32)]
 FoldCount = Annotated[int, Field(ge=1, le=FOLDS)]
 
 
 class Settings(StudySettings):
-    """The defaults are the `paper` profile."""
-
     study = "brain"
-    by_profile: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "smoke": {
-            "images": 72, "size": 32, "width": 2, "epochs": 1, "ssdhr_folds": 1, "folds": 1,
-            "baselines": ["resnet101_lstm_gru"], "baseline_size": 80, "head_epochs": 1,
-            "ablation_size": 32, "ablation_width": 2, "ablation_epochs": 1, "ablation_folds": 1,
-            "attention_size": 28, "attention_epochs": 1, "stricter": [0.95],
-        },
-        "quick": {
-            "images": 400, "size": 64, "width": 4, "epochs": 12, "ssdhr_folds": 1, "folds": 1,
-            "baseline_size": 80, "head_epochs": 6, "ablation_size": 32, "ablation_width": 4,
-            "ablation_epochs": 5, "ablation_folds": 1, "attention_size": 112,
-            "attention_epochs": 6, "stricter": [0.95],
-        },
-        "full": {
-            "size": 128, "width": 16, "epochs": 40, "ssdhr_folds": 1, "ablation_size": 64,
-            "ablation_width": 8, "ablation_epochs": 20, "ablation_folds": 3,
-        },
-        "paper": {},
-    }  # fmt: skip
 
-    images: int = Field(3264, ge=60)
-    size: Side = 224
-    width: PositiveInt = 32
-    groups: PositiveInt = 4
-    lambda1: NonNegativeFloat = 1e-3
-    lambda2: NonNegativeFloat = 1e-4
-    epochs: PositiveInt = 200
-    ssdhr_folds: FoldCount = FOLDS
-    folds: FoldCount = FOLDS
-    baselines: Annotated[list[str], AsList] = Field(list(PRETRAINED))
-    baseline_size: int = Field(224, ge=80, le=512)
-    head_epochs: PositiveInt = 10
-    ablation_size: Side = 224
-    ablation_width: PositiveInt = 32
-    ablation_epochs: PositiveInt = 200
-    ablation_folds: FoldCount = FOLDS
-    attention_size: int = Field(224, ge=28, le=518, multiple_of=14)
-    attention_epochs: PositiveInt = 10
-    stricter: Annotated[list[Annotated[float, Field(ge=0.9, lt=0.98)]], AsList] = Field([0.95, 0.9])
+    images: int = parameter(
+        "about how many of the 3,264 images to use, at least 60",
+        smoke=72,
+        quick=400,
+        paper=3264,
+        ge=60,
+    )
+    size: Side = parameter(
+        "side in pixels at which SSDHR works, a multiple of 32",
+        smoke=32,
+        quick=64,
+        full=128,
+        paper=224,
+    )
+    width: PositiveInt = parameter(
+        "channels of SSDHR's first layer; its last has eight times as many",
+        smoke=2,
+        quick=4,
+        full=16,
+        paper=32,
+    )
+    groups: PositiveInt = parameter(
+        "G, the channel groups of the attention; it must divide twice the width", paper=4
+    )
+    lambda1: NonNegativeFloat = parameter("weight of the centre loss", paper=0.001)
+    lambda2: NonNegativeFloat = parameter("weight of the one-class centre loss", paper=0.0001)
+    epochs: PositiveInt = parameter(
+        "passes for SSDHR and LeNet-5; the paper makes 200", smoke=1, quick=12, full=40, paper=200
+    )
+    ssdhr_folds: FoldCount = parameter(
+        "how many of the five pooled folds SSDHR is tested on",
+        smoke=1,
+        quick=1,
+        full=1,
+        paper=FOLDS,
+    )
+    folds: FoldCount = parameter(
+        "how many of them the baselines are tested on", smoke=1, quick=1, paper=FOLDS
+    )
+    baselines: Annotated[list[str], AsList] = parameter(
+        "the pretrained baselines to run, such as [vgg19,resnet101_lstm]",
+        smoke=["resnet101_lstm_gru"],
+        paper=list(PRETRAINED),
+    )
+    baseline_size: int = parameter(
+        "side in pixels at which they work, at least 80",
+        smoke=80,
+        quick=80,
+        paper=224,
+        ge=80,
+        le=512,
+    )
+    head_epochs: PositiveInt = parameter("passes for their heads", smoke=1, quick=6, paper=10)
+    ablation_size: Side = parameter("size, in the ablation", smoke=32, quick=32, full=64, paper=224)
+    ablation_width: PositiveInt = parameter(
+        "width, in the ablation", smoke=2, quick=4, full=8, paper=32
+    )
+    ablation_epochs: PositiveInt = parameter(
+        "epochs, in the ablation", smoke=1, quick=5, full=20, paper=200
+    )
+    ablation_folds: FoldCount = parameter(
+        "folds in the ablation, each with its own seed; up to 5",
+        smoke=1,
+        quick=1,
+        full=3,
+        paper=FOLDS,
+    )
+    attention_size: int = parameter(
+        "side at which our own method sees a slice, a multiple of 14",
+        smoke=28,
+        quick=112,
+        paper=224,
+        ge=28,
+        le=518,
+        multiple_of=14,
+    )
+    attention_epochs: PositiveInt = parameter(
+        "passes of our own method over its training images", smoke=1, quick=6, paper=10
+    )
+    stricter: Annotated[list[Annotated[float, Field(ge=0.9, lt=0.98)]], AsList] = parameter(
+        "lower limits for what counts as a twin, from 0.9 to under 0.98",
+        smoke=[0.95],
+        quick=[0.95],
+        paper=[0.95, 0.9],
+    )
 
     @field_validator("baselines")
     @classmethod

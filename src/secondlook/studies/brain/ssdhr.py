@@ -8,8 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, interpolate, mse_loss
 
+from secondlook.errors import InputError
 from secondlook.studies.brain.attention import SymmetricFusionAttention
 from secondlook.studies.brain.losses import AdaCos, MixedCentreLoss
+from secondlook.training.classifier import Classifier
 
 # In multiples of the width: the stem's two layers, then the three levels that give codes.
 STEM, LEVELS = (1, 2), (4, 6, 8)
@@ -20,14 +22,20 @@ CODE, HIDDEN, FEATURES, DROPOUT = 16, 128, 64, 0.2
 class Design:
     """What the paper leaves open, and a switch for each part that the ablation removes."""
 
-    size: int
-    width: int
-    groups: int = 4
+    size: int = 224  # the side of the images, a multiple of 32
+    width: int = 32  # the channels of the first layer
+    groups: int = 4  # G, the groups of channels in the attention
     lambdas: tuple[float, float] = (1e-3, 1e-4)
     kernels: tuple[int, ...] = (3, 7)
     attention: bool = True
     reconstruction: bool = True
     adacos: bool = True
+
+    def __post_init__(self) -> None:
+        if self.size < 32 or self.size % 32 or 2 * self.width % self.groups:
+            raise InputError(
+                "size must be a multiple of 32, and groups must divide twice the width."
+            )
 
 
 class Encoding(NamedTuple):
@@ -66,12 +74,16 @@ class Decoder(nn.Module):
         return self.draw(maps)
 
 
-class SSDHR(nn.Module):
+class SSDHR(Classifier):
     """Two encoder-decoder branches, with 3x3 and 7x7 kernels, joined by SFA at each level.
 
     Their last maps are joined along the channels and pass two dense layers. The result and the
-    pooled latent codes z1 to z6 are the features x, which AdaCos classifies.
+    pooled latent codes z1 to z6 are the features x, which AdaCos classifies. It takes
+    standardised grey images, as (images, 1, size, size), and gives scores, as (images, classes).
     """
+
+    # AdaCos changes its own scale, so its losses in two epochs cannot be compared.
+    selected_by = "validation_error"
 
     def __init__(self, design: Design, classes: int) -> None:
         super().__init__()
@@ -93,6 +105,8 @@ class SSDHR(nn.Module):
         self.centre_loss = MixedCentreLoss(classes, width, design.lambdas)
 
     def encode(self, images: Tensor) -> Encoding:
+        if images.shape[1:] != (wanted := (1, self.design.size, self.design.size)):
+            raise InputError(f"SSDHR takes a batch of {wanted} images, not {tuple(images.shape)}.")
         encoders: list[Encoder] = list(self.encoders)  # type: ignore[arg-type]
         maps, codes = [encoder.stem(images) for encoder in encoders], [[] for _ in encoders]  # type: ignore[var-annotated]
         for level in range(len(LEVELS)):

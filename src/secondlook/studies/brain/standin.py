@@ -1,28 +1,18 @@
 """Generated pictures of a head with a bright patch, for when the real images cannot be had."""
 
-import hashlib
-from pathlib import Path
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from secondlook.data.images import resize
-from secondlook.data.sources import locate
-from secondlook.errors import UnavailableError
-from secondlook.studies.brain.dataset import CLASSES, SIZE, SOURCE, Scans, read
+from secondlook.data.imageset import ImageSet
+from secondlook.data.loading import generated_set
+
+SIZE, CLASSES = 224, ("glioma", "meningioma", "no tumour", "pituitary")
 
 
-def load_or_stand_in(data_dir: Path | None, size: int, stand_ins: int) -> Scans:
-    """The real images if they can be had, and else this many `stand_ins`."""
-    try:
-        return read(locate(SOURCE, data_dir), size)
-    except UnavailableError as error:
-        if not stand_ins:
-            raise
-        return stand_in(stand_ins, size, why=str(error))
-
-
-def stand_in(count: int, size: int, why: str = "") -> Scans:
+def stand_in(count: int, size: int) -> ImageSet:
     """Like the real set, it copies some test images from training, one under another label."""
     labels = np.arange(count) % len(CLASSES)
     tested = np.arange(count) >= count - count // 4
@@ -32,17 +22,8 @@ def stand_in(count: int, size: int, why: str = "") -> Scans:
     sources[copies[0]] += 1
     grey = np.stack([resize(_slice(int(labels[row]), int(row)), size) for row in sources])
     odd = (labels == CLASSES.index("no tumour")) | (tested & (sources == np.arange(count)))
-    return Scans(
-        np.repeat(grey[..., None], 3, 3),
-        labels,
-        np.array([f"stand-in-{row:04}.png" for row in range(count)]),
-        CLASSES,
-        "stand-in",
-        hashlib.sha256(grey.data).hexdigest(),
-        why,
-        in_test_folder=tested,
-        sizes=np.where(odd[:, None], [236, 260], 512),
-    )
+    data = generated_set(np.repeat(grey[..., None], 3, 3), labels, CLASSES)
+    return replace(data, in_test_folder=tested, sizes=np.where(odd[:, None], [236, 260], 512))
 
 
 def _slice(label: int, seed: int) -> np.ndarray:

@@ -1,20 +1,18 @@
 """Training from scratch, for SSDHR and LeNet-5."""
 
 import math
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import affine_grid, cross_entropy, grid_sample
+from torch.nn.functional import affine_grid, grid_sample
 
-from secondlook._support.cache import cached
 from secondlook.data.images import resize_all
 from secondlook.studies.brain.ssdhr import SSDHR, Design
-from secondlook.training.classifier import Split
+from secondlook.training.backbones import PerImage
+from secondlook.training.classifier import Classifier, Split, Trained, train_classifier
 from secondlook.training.hardware import Hardware
-from secondlook.training.loop import fit
 from secondlook.training.schedules import Cosine
 
 BATCH, RATE, WARM_UP = 32, 6e-3, 0.05
@@ -22,8 +20,10 @@ TURN, ZOOM, SHIFT = math.radians(10), 0.1, 0.05
 LENET_SIZE = 32
 
 
-class LeNet5(nn.Sequential):
-    """LeCun and others (1998), with today's ReLU and max pooling."""
+class LeNet5(nn.Sequential, Classifier):
+    """LeCun and others (1998), with today's ReLU and max pooling, for (images, 1, 32, 32)."""
+
+    selected_by = SSDHR.selected_by
 
     def __init__(self, classes: int) -> None:
         super().__init__(
@@ -33,34 +33,10 @@ class LeNet5(nn.Sequential):
             nn.Linear(84, classes),
         )
 
-    def loss(self, images: Tensor, labels: Tensor) -> Tensor:
-        return cross_entropy(self(images).float(), labels)
-
-
-def build(design: Design | None, classes: int) -> SSDHR | LeNet5:
-    return SSDHR(design, classes) if design else LeNet5(classes)
-
-
-@dataclass(frozen=True)
-class Trained:
-    """`test` holds each test row's probabilities. The `validation_loss` is the share of errors."""
-
-    design: Design | None
-    weights: dict[str, np.ndarray]
-    history: pd.DataFrame
-    test: np.ndarray
-
-    def model(self) -> SSDHR | LeNet5:
-        model = build(self.design, self.test.shape[1])
-        model.load_state_dict({name: torch.from_numpy(w) for name, w in self.weights.items()})
-        return model.eval()
-
 
 def standardised(grey: np.ndarray, size: int) -> Tensor:
-    """Each image with a mean of 0 and a deviation of 1, as MRI has no fixed scale of brightness."""
-    images = torch.from_numpy(resize_all(grey, size))[:, None].float()
-    spread, mean = torch.std_mean(images, (2, 3), keepdim=True)
-    return (images - mean) / spread.clamp(min=1)
+    """8-bit (images, height, width) to (images, 1, size, size), as MRI has no fixed brightness."""
+    return PerImage()(torch.from_numpy(resize_all(grey, size))[:, None].float())
 
 
 def augment(images: Tensor) -> Tensor:
@@ -74,7 +50,6 @@ def augment(images: Tensor) -> Tensor:
         return grid_sample(images, grid, padding_mode="reflection", align_corners=False)
 
 
-@cached
 def train(
     design: Design | None,
     grey: np.ndarray,
@@ -85,24 +60,11 @@ def train(
     hardware: Hardware,
 ) -> Trained:
     """SSDHR or, with no `design`, LeNet-5. Keeps the epoch with the fewest validation errors."""
-    torch.manual_seed(seed)
-    model = build(design, int(labels.max()) + 1)
-    images = standardised(grey, design.size if design else LENET_SIZE).to(hardware.device)
-    targets = torch.from_numpy(labels).long().to(hardware.device)
-
-    def loss_of(rows: np.ndarray) -> Tensor:
-        if model.training:
-            return model.loss(augment(images[rows]), targets[rows])
-        # AdaCos changes its own scale, so its losses in two epochs cannot be compared.
-        return (model(images[rows]).argmax(1) != targets[rows]).float().mean()
-
+    classes = int(labels.max()) + 1
+    build = partial(SSDHR, design, classes) if design else partial(LeNet5, classes)
+    images = standardised(grey, design.size if design else LENET_SIZE).numpy()
     schedule = Cosine.over(len(split.train), epochs, BATCH, RATE, WARM_UP)
-    identity = train, design, grey, labels
-    history = fit(model, loss_of, split.train, split.validation, schedule, seed, hardware, identity)
-    with torch.no_grad(), hardware.autocast():
-        scores = torch.cat([model(batch) for batch in images[split.test].split(BATCH)])
-    weights = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
-    return Trained(design, weights, history, scores.float().softmax(1).cpu().numpy())
+    return train_classifier(build, images, labels, split, schedule, seed, hardware, augment)
 
 
 def seconds_per_image(design: Design, hardware: Hardware) -> float:
@@ -112,4 +74,4 @@ def seconds_per_image(design: Design, hardware: Hardware) -> float:
     history = train(
         design, noise, rows % 4, Split(rows, rows[:2], rows[:2]), 2, 0, hardware
     ).history
-    return float(history["seconds"].iloc[-1]) / len(rows)
+    return float(history.set_index("epoch")["seconds"][2]) / len(rows)

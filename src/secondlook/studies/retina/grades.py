@@ -3,6 +3,7 @@
 import numpy as np
 
 GRADES = ("no DR", "mild", "moderate", "severe", "proliferative")
+NUMBERS = ("0", "1", "2", "3", "4")  # as a label table names them
 REFERABLE = GRADES.index("moderate")
 SQUARED_GAPS = np.subtract.outer(range(len(GRADES)), range(len(GRADES))) ** 2
 # One for each tenth of a split.

@@ -6,11 +6,15 @@ from typing import Self
 import cv2
 import numpy as np
 
+from secondlook.errors import InputError
+
 TILES, MOST_ZOOM = 8, 1.1
 
 
 def clahe(grey: np.ndarray, clip_limit: float) -> np.ndarray:
-    """For a stack of grey images."""
+    """Equalise a stack of 8-bit grey images, (images, height, width), each in 8x8 tiles."""
+    if grey.ndim != 3 or grey.shape[-1] < TILES:
+        raise InputError(f"This takes a stack of grey images, not an array of shape {grey.shape}.")
     equaliser = cv2.createCLAHE(clip_limit, (TILES, TILES))
     return np.stack([equaliser.apply(image) for image in grey])
 

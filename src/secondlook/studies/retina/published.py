@@ -63,14 +63,20 @@ def same_set_up(backbone: str, rival: str, clip_limit: float, rate: float) -> bo
 def check() -> pd.DataFrame:
     """Numbers that the paper gives, beside what its other numbers make them."""
     rows = {
-        f"Table 2, clip limit {limit}: mean of the three runs": (row["mean"], row.iloc[:3].mean())
+        f"Table 2, clip limit {limit}: mean of the three runs": (
+            row["mean"],
+            row.drop("mean").mean(),
+        )
         for limit, row in table(2).iterrows()
     }
     for name, stated in zip(SCENARIOS, (70.6, 81.8, 92.8), strict=True):
         number = ITEMS[name][0]
         rows[f"Table {number}: mean over the rates"] = stated, table(number)["accuracy"].mean()
     for metric, stated in {"precision": 98.3, "recall": 98.9, "f1": 96.7}.items():
-        rows[f"The text's best {metric}, against Table 8"] = stated, table(8).loc[metric].iloc[0]
+        rows[f"The text's best {metric}, against Table 8"] = (
+            stated,
+            table(8).loc[metric, "efficientnet_b7"],
+        )
     rows["Images a class after balancing, if the training 80% alone was balanced"] = (
         table(1)["images"].max(),
         0.8 * table(1)["images"].max(),

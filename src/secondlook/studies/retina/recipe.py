@@ -3,12 +3,17 @@
 import numpy as np
 
 from secondlook.studies.retina import best, dataset, fundus, twins
-from secondlook.studies.retina.grades import GRADES
-from secondlook.studies.retina.settings import EXPERTS, PATCH_EXPERT, PATCH_LAYERS, Settings
+from secondlook.studies.retina.grades import NUMBERS
+from secondlook.studies.retina.settings import (
+    KERNEL_BACKBONES,
+    PATCH_BACKBONE,
+    PATCH_LAYERS,
+    Settings,
+)
 from secondlook.training import heads
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
-from secondlook.training.features import patches, statistics
+from secondlook.training.features import channel_statistics, extract, patch_tokens
 from secondlook.training.hardware import Hardware
 from secondlook.training.kernel import KernelModel
 from secondlook.training.recipe import Features, Recipe, Weights
@@ -18,18 +23,20 @@ FULL = Settings.resolve({"profile": "full"})
 
 class Retinas(Recipe):
     size = dataset.SIZE
-    networks = (
-        *((name, *EXPERTS[name]) for name in FULL.experts),
-        (PATCH_EXPERT, FULL.attention_size, PATCH_LAYERS),
+    backbones = (
+        *((name, *KERNEL_BACKBONES[name]) for name in FULL.experts),
+        (PATCH_BACKBONE, FULL.attention_size, PATCH_LAYERS),
     )
 
-    def look_alikes(self, images: np.ndarray, grey: np.ndarray) -> np.ndarray:
+    def look_alikes(self, images: np.ndarray) -> np.ndarray:
         return twins.same_eye_groups(images)
 
-    def describe(self, images: np.ndarray, networks: list[Backbone]) -> Features:
-        *experts, last = networks
-        descriptions = [statistics(images, expert, fundus.crop) for expert in experts]
-        return [*descriptions, patches(images, last, fundus.crop)]
+    def features(self, images: np.ndarray, backbones: list[Backbone]) -> Features:
+        poolings = [channel_statistics for _ in backbones[:-1]] + [patch_tokens]
+        return [
+            extract(backbone, images, pooling, fundus.crop).values
+            for backbone, pooling in zip(backbones, poolings, strict=True)
+        ]
 
     def fit(
         self,
@@ -58,8 +65,4 @@ class Retinas(Recipe):
         return np.log(both.clip(1e-12) / 2)
 
     def decide(self, probabilities: np.ndarray, classes: tuple[str, ...]) -> np.ndarray:
-        graded = classes == tuple(map(str, range(len(GRADES))))
-        return best.decide(probabilities) if graded else probabilities.argmax(1)
-
-
-RECIPE = Retinas()
+        return best.decide(probabilities) if classes == NUMBERS else probabilities.argmax(1)

@@ -1,28 +1,25 @@
 """Generated pictures of a disc with vessels and spots, for when the real images cannot be had."""
 
-import hashlib
-
 import cv2
 import numpy as np
 
 from secondlook.data.images import resize
 from secondlook.data.imageset import ImageSet
+from secondlook.data.loading import generated_set
 from secondlook.studies.retina.grades import GRADES, scaled_counts
 from secondlook.studies.retina.published import table
 
 SIDE, SPOTS_A_GRADE = 224, 6
 
 
-def stand_in(count: int, size: int, why: str = "") -> ImageSet:
+def stand_in(count: int, size: int) -> ImageSet:
     """About `count` images, in the real set's proportions. A higher grade has more spots."""
     counts = scaled_counts(table(1)["images"].to_numpy(), count)
     grades = np.random.default_rng(0).permutation(np.repeat(np.arange(len(GRADES)), counts))
     images = np.stack([resize(_eye(int(grade), row), size) for row, grade in enumerate(grades)])
     # Like the real set, it has one picture under two grades.
     images[np.argmax(grades == 2)] = images[np.argmax(grades == 1)]
-    files = np.array([f"stand-in-{row:04}.png" for row in range(len(grades))])
-    digest = hashlib.sha256(images.data).hexdigest()
-    return ImageSet(images, grades, files, GRADES, "stand-in", digest, why)
+    return generated_set(images, grades, GRADES)
 
 
 def _eye(grade: int, seed: int) -> np.ndarray:

@@ -4,7 +4,7 @@ from functools import partial
 
 from torch import Tensor, nn
 
-from secondlook.studies.stego.mapper import Recipe
+from secondlook.studies.stego.mapper import Config
 from secondlook.studies.stego.tensors import Sigmoid
 
 
@@ -49,6 +49,6 @@ def _enlarge(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(layer, nn.ReLU(inplace=True))
 
 
-def recipe(width: int, epochs: int, optimiser: str) -> Recipe:
+def config(width: int, epochs: int, optimiser: str) -> Config:
     rates = {"muon": (2e-3, 0.02), "adam": (1e-3, None)}[optimiser]
-    return Recipe(partial(Autoencoder, width), epochs, *rates)
+    return Config(partial(Autoencoder, width), epochs, *rates)

@@ -12,7 +12,7 @@ from torch.nn.functional import avg_pool2d, pixel_shuffle, pixel_unshuffle
 from secondlook.data.images import resize_all
 from secondlook.errors import InputError, listing
 from secondlook.studies.stego import channels
-from secondlook.studies.stego.mapper import Mapper, Recipe, memorise
+from secondlook.studies.stego.mapper import Config, Mapper, train_mapper
 from secondlook.training.hardware import Hardware
 
 PATCH, BLOCKS, ADAM_RATE, MUON_RATE = 8, 3, 5e-3, 0.04
@@ -76,9 +76,9 @@ def train(
     hardware: Hardware,
 ) -> Guarded:
     build = partial(PatchMapper, targets.shape[1], width)
-    recipe = Recipe(build, epochs, ADAM_RATE, MUON_RATE, _damaged)
+    config = Config(build, epochs, ADAM_RATE, MUON_RATE, _damaged)
     keys = _thumbnails(np.concatenate(inputs))
-    return Guarded(memorise(recipe, inputs, targets, seed, hardware), keys)
+    return Guarded(train_mapper(config, inputs, targets, seed, hardware), keys)
 
 
 def look_alikes(images: np.ndarray) -> np.ndarray:

@@ -1,24 +1,24 @@
 """The paper's CycleGAN (Zhu and others, 2017): two generators and two PatchGAN discriminators."""
 
 import math
-import time
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import l1_loss
 
 from secondlook._support.cache import cached
 from secondlook.data.images import resize
-from secondlook.errors import InputError
-from secondlook.studies.stego.tensors import Sigmoid, apply, as_tensor, weights_of
-from secondlook.training.checkpoints import resumable_epochs
+from secondlook.studies.stego.tensors import Sigmoid, apply, as_tensor
 from secondlook.training.hardware import Hardware
+from secondlook.training.loop import Task, run_training, weights_of
 
 BATCH, RATE, CYCLE_WEIGHT, IDENTITY_WEIGHT, RESIDUAL_BLOCKS = 2, 5e-4, 20, 10, 6
-# Each generator and discriminator is named after the domain that it makes or judges.
+# Each generator and discriminator is named after the domain that it makes or examines.
 DOMAINS = ("secrets", "covers")
 
 
@@ -59,7 +59,7 @@ class Generator(nn.Sequential):
 
 
 class Discriminator(nn.Sequential):
-    """A PatchGAN: each output judges one patch of 46x46 pixels."""
+    """A PatchGAN: each output scores one patch of 46x46 pixels."""
 
     def __init__(self, width: int) -> None:
         widths = pairwise((width, 2 * width, 4 * width))
@@ -74,23 +74,26 @@ class Discriminator(nn.Sequential):
 
 
 def generator_losses(
-    makers: nn.ModuleList, judges: nn.ModuleList, real: list[Tensor]
+    generators: nn.ModuleList, discriminators: nn.ModuleList, real: list[Tensor]
 ) -> tuple[Tensor, list[Tensor]]:
-    """Each generator's loss, and its fakes. It should fool its judge, undo the other generator,
-    and leave an image of its own domain alone."""
+    """Each generator's loss, and its fakes.
+
+    It should fool its discriminator, undo the other generator, and leave an image of its own domain
+    alone. `real` holds a batch of each domain.
+    """
     both = torch.cat(real)
-    made = [maker(both).chunk(2) for maker in makers]
-    fakes, losses = [made[0][1], made[1][0]], []
+    outputs = [generator(both).chunk(2) for generator in generators]
+    fakes, losses = [outputs[0][1], outputs[1][0]], []
     for own, other in ((0, 1), (1, 0)):
-        fooling = (judges[own](fakes[own]) - 1).square().mean()
-        cycle = l1_loss(makers[own](fakes[other]), real[own])
-        identity = l1_loss(made[own][own], real[own])
-        losses.append(fooling + CYCLE_WEIGHT * cycle + IDENTITY_WEIGHT * identity)
+        adversarial = (discriminators[own](fakes[own]) - 1).square().mean()
+        cycle = l1_loss(generators[own](fakes[other]), real[own])
+        identity = l1_loss(outputs[own][own], real[own])
+        losses.append(adversarial + CYCLE_WEIGHT * cycle + IDENTITY_WEIGHT * identity)
     return torch.stack(losses), fakes
 
 
-def discriminator_loss(judge: nn.Module, real: Tensor, fake: Tensor) -> Tensor:
-    of_real, of_fake = judge(torch.cat([real, fake.detach()])).chunk(2)
+def discriminator_loss(discriminator: nn.Module, real: Tensor, fake: Tensor) -> Tensor:
+    of_real, of_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
     return ((of_real - 1).square().mean() + of_fake.square().mean()) / 2
 
 
@@ -98,7 +101,7 @@ def discriminator_loss(judge: nn.Module, real: Tensor, fake: Tensor) -> Tensor:
 class CycleGan:
     width: int
     weights: dict[str, dict[str, np.ndarray]]
-    history: list[dict[str, float]]  # for each epoch: both generators' losses, and the seconds
+    history: pd.DataFrame  # for each epoch: both generators' losses, and the seconds
     hardware: Hardware
 
 
@@ -111,52 +114,48 @@ def translate(gan: CycleGan, images: np.ndarray, into: str) -> np.ndarray:
 def train(
     images: list[np.ndarray], size: int, width: int, epochs: int, seed: int, hardware: Hardware
 ) -> CycleGan:
-    """`images` holds each domain's. The rate is constant at first, then falls to zero."""
-    torch.manual_seed(seed)
-    makers, judges = teams = [
-        nn.ModuleList(kind(width) for _ in DOMAINS).to(
-            hardware.device, memory_format=torch.channels_last
-        )  # type: ignore[call-overload]
-        for kind in (Generator, Discriminator)
-    ]
-    adams = [torch.optim.Adam(team.parameters(), RATE, (0.5, 0.999), fused=True) for team in teams]
-    parts = dict(zip(("makers", "judges", "first", "second"), [*teams, *adams], strict=True))
-    history: list[dict[str, float]] = []
-    identity, count = (train, images, size, width, epochs, seed, hardware), max(map(len, images))
-    for epoch in resumable_epochs(epochs, parts, history, identity, "Training the CycleGAN"):
-        start, random, losses = time.perf_counter(), np.random.default_rng([seed, epoch]), []
-        for adam in adams:
-            adam.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - epoch / epochs))
-        views = [
-            as_tensor(
-                np.stack(
-                    [_view(own[i % len(own)], size, random) for i in random.permutation(count)]
-                ),
-                hardware,
-            )
-            for own in images
+    """`images` holds each domain's 8-bit RGB images. They are shrunk to `size` for training."""
+    build = partial(CycleGanTraining, images, size, width, epochs, hardware)
+    task, history = run_training(build, epochs, seed)
+    weights = dict(zip(DOMAINS, map(weights_of, task.generators), strict=True))
+    return CycleGan(width, weights, history, hardware)
+
+
+class CycleGanTraining(Task):
+    label = "Training the CycleGAN"
+
+    def __init__(
+        self, images: list[np.ndarray], size: int, width: int, epochs: int, hardware: Hardware
+    ) -> None:
+        super().__init__(hardware)
+        self.images, self.size, self.epochs = images, size, epochs
+        self.generators = self.add(nn.ModuleList(Generator(width) for _ in DOMAINS))
+        self.discriminators = self.add(nn.ModuleList(Discriminator(width) for _ in DOMAINS))
+        self.optimisers = [
+            torch.optim.Adam(pair.parameters(), RATE, (0.5, 0.999), fused=True)
+            for pair in self.networks
         ]
-        for real in zip(
-            *(own.tensor_split(math.ceil(count / BATCH)) for own in views), strict=True
-        ):
-            judges.requires_grad_(False)
-            with hardware.autocast():
-                loss, fakes = generator_losses(makers, judges, list(real))
-            judges.requires_grad_(True)
-            with hardware.autocast():
-                judging = sum(map(discriminator_loss, judges, real, fakes))
-            (loss.sum() + judging).backward()
-            for adam in adams:
-                adam.step()
-                adam.zero_grad()
-            losses.append(loss.tolist())
-        if not np.isfinite(losses).all():
-            raise InputError(f"The CycleGAN diverged in epoch {epoch + 1}; try another seed.")
-        means = dict(zip(DOMAINS, np.mean(losses, 0).tolist(), strict=True))
-        history.append(means | {"seconds": time.perf_counter() - start})
-    return CycleGan(
-        width, dict(zip(DOMAINS, map(weights_of, makers), strict=True)), history, hardware
-    )
+
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[list[Tensor]]:
+        for adam in self.optimisers:  # constant at first, then falling to zero
+            adam.param_groups[0]["lr"] = RATE * min(1, 2 * (1 - epoch / self.epochs))
+        count, by_domain = max(map(len, self.images)), []
+        for own in self.images:
+            views = np.stack(
+                [_view(own[i % len(own)], self.size, rng) for i in rng.permutation(count)]
+            )
+            by_domain.append(as_tensor(views, self.hardware).tensor_split(math.ceil(count / BATCH)))
+        return [list(real) for real in zip(*by_domain, strict=True)]
+
+    def step(self, batch: list[Tensor], number: int) -> dict[str, Tensor]:
+        self.discriminators.requires_grad_(False)
+        with self.autocast():
+            losses, fakes = generator_losses(self.generators, self.discriminators, batch)
+        self.discriminators.requires_grad_(True)
+        with self.autocast():
+            discriminator_losses = sum(map(discriminator_loss, self.discriminators, batch, fakes))
+        self.descend(losses.sum() + discriminator_losses, *self.optimisers)
+        return dict(zip(DOMAINS, losses, strict=True))
 
 
 def _view(image: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:

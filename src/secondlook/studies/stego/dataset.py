@@ -1,34 +1,51 @@
 """The secrets (CelebA faces) and the covers (WikiArt paintings), or two folders of the user's."""
 
-import hashlib
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from secondlook.data.catalogue import list_images
-from secondlook.data.images import find_images, read_unless_unchanged
-from secondlook.data.imageset import ImageSet, Origin
-from secondlook.data.sources import KaggleSource, locate
+from secondlook.data.catalogue import Catalogue
+from secondlook.data.imageset import ImageSet
+from secondlook.data.listing import find_images, list_images
+from secondlook.data.loading import DataSpec, load_set
+from secondlook.data.sources import KaggleSource
 from secondlook.errors import InputError, listing
+from secondlook.studies.stego.standin import KINDS, stand_in
 
-KINDS = SECRETS, COVERS = ("secrets", "covers")
+SECRETS, COVERS = KINDS
 COUNT, FEWEST = 100, {SECRETS: 6, COVERS: 3}
-_FACES = tuple(f"img_align_celeba/img_align_celeba/{n:06}.jpg" for n in range(1, COUNT + 1))
-_PAINTINGS = tuple(
-    (files("secondlook.studies.stego") / "paintings.txt").read_text("utf-8").splitlines()
-)
+# The copies in use differ in size and encoding, so each file is known by its mean brightness.
+FILES = pd.read_csv(Path(__file__).with_name("files.csv"))
+BRIGHTNESS_TOLERANCE = 8
+_NAMES = FILES.groupby("kind")["file"].agg(tuple)
 SOURCES = {
-    SECRETS: KaggleSource("celeba", "jessicali9530/celeba-dataset", _FACES),
-    COVERS: KaggleSource("wikiart", "steubk/wikiart", _PAINTINGS),
+    SECRETS: KaggleSource("celeba", "jessicali9530/celeba-dataset", _NAMES[SECRETS]),
+    COVERS: KaggleSource("wikiart", "steubk/wikiart", _NAMES[COVERS]),
 }
 
 
-def read(data_dir: Path | None, own: dict[str, Path | None], size: int) -> ImageSet:
-    """The secrets, then the covers, each squeezed to a square. Of `own` folders, in name order."""
-    paths, names, notes = [], [], []
-    for kind in KINDS:
-        if folder := own.get(kind):
+def load(
+    data_dir: Path | None, own: dict[str, Path | None], size: int, allow_stand_in: bool = False
+) -> ImageSet:
+    """The secrets, then the covers, as two classes. `own` has the user's folder for either kind."""
+    own_kinds = [kind for kind in KINDS if own.get(kind)]
+    spec = DataSpec(
+        tuple(SOURCES.values()),
+        partial(read, own_kinds),
+        lambda data: not own_kinds and is_official(data),
+        stand_in,
+    )
+    folders = [own.get(kind) or data_dir for kind in KINDS]
+    return load_set(spec, folders, size, 2 * COUNT if allow_stand_in else 0)
+
+
+def read(own_kinds: list[str], *folders: Path) -> Catalogue:
+    """Of a user's own folder, the first images in order of name."""
+    paths, names, labels, notes = [], [], [], []
+    for label, (kind, folder) in enumerate(zip(KINDS, folders, strict=True)):
+        if kind in own_kinds:
             found, _ = list_images(folder)
             if len(found) < FEWEST[kind]:
                 raise InputError(
@@ -36,16 +53,20 @@ def read(data_dir: Path | None, own: dict[str, Path | None], size: int) -> Image
                 )
             if len(found) > COUNT:
                 notes.append(f"Only the first {COUNT} of the {len(found)} {kind} are used.")
-            names += [path.relative_to(folder).as_posix() for path in found[:COUNT]]
+            found = found[:COUNT]
+            names += [path.relative_to(folder).as_posix() for path in found]
         else:
-            found = _listed(locate(SOURCES[kind], data_dir), SOURCES[kind])
+            found = _listed(folder, SOURCES[kind])
             names += [f"{SOURCES[kind].name}/{path.name}" for path in found]
-        paths.append(found[:COUNT])
-    images = read_unless_unchanged([*paths[0], *paths[1]], size)
-    origin: Origin = "own" if any(own.values()) else "official"
-    labels = np.repeat([0, 1], list(map(len, paths)))
-    digest = hashlib.sha256(images.data).hexdigest()
-    return ImageSet(images, labels, np.array(names), KINDS, origin, digest, " ".join(notes))
+        paths += found
+        labels += [label] * len(found)
+    return Catalogue.of(folders[0], paths, names, np.array(labels), KINDS, notes)
+
+
+def is_official(data: ImageSet) -> bool:
+    """Whether the faces and the paintings are ours, and not other pictures under their names."""
+    gaps = (FILES["brightness"] - data.grey.mean((1, 2))).abs()
+    return bool(gaps.groupby(FILES["kind"]).mean().max() < BRIGHTNESS_TOLERANCE)
 
 
 def _listed(folder: Path, source: KaggleSource) -> list[Path]:

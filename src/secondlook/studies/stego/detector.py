@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from secondlook._support.cache import cached
-from secondlook.evaluation.trials import make_trials
+from secondlook.evaluation.predictions import make_predictions
 
 TILES, LARGEST_STEP = 2, 6
 
@@ -29,7 +29,7 @@ def fine_texture(tile: np.ndarray) -> np.ndarray:
 
 @cached
 def detect(one_kind: np.ndarray, other_kind: np.ndarray) -> pd.DataFrame:
-    """A trial for each image. The two kinds are versions of the same pictures, in the same order.
+    """A prediction for each image. The two kinds are versions of the same pictures, in order.
 
     Each picture's two versions are judged by a detector that has seen neither.
     """
@@ -50,4 +50,4 @@ def detect(one_kind: np.ndarray, other_kind: np.ndarray) -> pd.DataFrame:
         method="predict_proba",
     )
     by_image = by_tile.reshape(len(images), -1, 2).mean(1)
-    return make_trials(np.arange(len(images)), kinds, pictures, by_image)
+    return make_predictions(np.arange(len(images)), kinds, pictures, by_image)

@@ -1,27 +1,26 @@
 """Training a network to turn each of some images into its partner."""
 
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from secondlook._support.cache import cached
-from secondlook.errors import InputError
-from secondlook.studies.stego.tensors import apply, as_tensor, weights_of
-from secondlook.training.checkpoints import resumable_epochs
+from secondlook.studies.stego.tensors import apply, as_tensor
 from secondlook.training.hardware import Hardware
+from secondlook.training.loop import Task, run_training, weights_of
 from secondlook.training.muon import Muon
 
 BATCH, WARM_UP_STEPS, FALLING_SHARE = 2, 20, 0.6
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Config:
     """Muon trains the inner convolutions and Adam the rest; with no `muon_rate`, Adam all."""
 
     build: Callable[[], nn.Module]
@@ -33,18 +32,18 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Mapper:
-    recipe: Recipe
+    config: Config
     weights: dict[str, np.ndarray]
-    history: list[dict[str, float]]
+    history: pd.DataFrame
     hardware: Hardware
 
     def __call__(self, images: np.ndarray) -> np.ndarray:
-        return _mapped(self.recipe.build, self.weights, images, self.hardware)
+        return _mapped(self.config.build, self.weights, images, self.hardware)
 
     def curve(self) -> pd.DataFrame:
         """For each epoch: the mean squared error and PSNR in training, and the seconds so far."""
-        curve = pd.DataFrame(self.history)
-        return curve.assign(epoch=curve.index + 1, seconds=curve["seconds"].cumsum())
+        curve = self.history[["mse", "psnr", "seconds", "epoch"]]
+        return curve.assign(seconds=curve["seconds"].cumsum())
 
 
 @cached
@@ -57,62 +56,69 @@ def _mapped(
     return apply(build(), weights, images, hardware)
 
 
-def memorise(
-    recipe: Recipe, inputs: list[np.ndarray], targets: np.ndarray, seed: int, hardware: Hardware
+def train_mapper(
+    config: Config, inputs: list[np.ndarray], targets: np.ndarray, seed: int, hardware: Hardware
 ) -> Mapper:
-    """`inputs` holds one or more versions of the images, each in the order of the `targets`."""
-    return Mapper(
-        recipe, *_memorised(recipe, np.stack(inputs, 1), targets, seed, hardware), hardware
-    )
+    """Learn to draw the `targets`, which are 8-bit (pairs, size, size, 3).
+
+    `inputs` holds one or more versions of their partners, each of that shape and in that order.
+    """
+    task = partial(MapperTraining, config, np.stack(inputs, 1), targets, hardware)
+    return Mapper(config, *_train(task, config.epochs, seed), hardware)
 
 
 @cached
-def _memorised(
-    recipe: Recipe, versions: np.ndarray, targets: np.ndarray, seed: int, hardware: Hardware
-) -> tuple[dict[str, np.ndarray], list[dict[str, float]]]:
-    torch.manual_seed(seed)
-    network = recipe.build().to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimisers = _optimisers(network, recipe, hardware)
-    wanted, batches = as_tensor(targets, hardware), math.ceil(len(targets) / BATCH)
-    history: list[dict[str, float]] = []
-    parts, identity = {"network": network, **optimisers}, (_memorised, recipe, versions, targets)
-    for epoch in resumable_epochs(
-        recipe.epochs, parts, history, (identity, seed, hardware), "Mapping"
-    ):
-        start, random, errors = time.perf_counter(), np.random.default_rng([seed, epoch]), []
-        order = np.array_split(random.permutation(len(targets)), batches)
-        for step, rows in enumerate(order, epoch * batches):
-            images = versions[rows, random.integers(versions.shape[1], size=len(rows))]
-            if recipe.damage:
-                images = np.stack([recipe.damage(image, random) for image in images])
-            with hardware.autocast():
-                drawn = network(as_tensor(images, hardware))
-            error = (drawn - wanted[rows]).square().mean((1, 2, 3))
-            error.mean().backward()
-            left = 1 - step / (recipe.epochs * batches)
-            pace = min(1, (step + 1) / WARM_UP_STEPS, left / FALLING_SHARE)
-            for optimiser in optimisers.values():
-                optimiser.param_groups[0]["lr"] = pace * optimiser.defaults["lr"]
-                optimiser.step()
-                optimiser.zero_grad()
-            errors += error.tolist()
-        if not np.isfinite(errors).all():
-            raise InputError(f"Training stopped in epoch {epoch + 1}: the loss is not finite.")
-        means = {"mse": np.mean(errors).item(), "psnr": -10 * np.log10(errors).mean().item()}
-        history.append(means | {"seconds": time.perf_counter() - start})
-    return weights_of(network), history
+def _train(
+    build_task: Callable[[], "MapperTraining"], epochs: int, seed: int
+) -> tuple[dict[str, np.ndarray], pd.DataFrame]:
+    task, history = run_training(build_task, epochs, seed)
+    return weights_of(task.network), history
+
+
+class MapperTraining(Task):
+    label = "Training a mapper"
+
+    def __init__(
+        self, config: Config, versions: np.ndarray, targets: np.ndarray, hardware: Hardware
+    ) -> None:
+        super().__init__(hardware)
+        self.config, self.versions, self.targets = config, versions, as_tensor(targets, hardware)
+        self.steps_per_epoch = math.ceil(len(targets) / BATCH)
+        self.network = self.add(config.build())
+        self.optimisers = _optimisers(self.network, config, hardware)
+
+    def batches(self, epoch: int, rng: np.random.Generator) -> list[tuple[Tensor, Tensor]]:
+        batches = []
+        for rows in np.array_split(rng.permutation(len(self.targets)), self.steps_per_epoch):
+            images = self.versions[rows, rng.integers(self.versions.shape[1], size=len(rows))]
+            if self.config.damage:
+                images = np.stack([self.config.damage(image, rng) for image in images])
+            batches.append((as_tensor(images, self.hardware), self.targets[rows]))
+        return batches
+
+    def step(self, batch: tuple[Tensor, Tensor], number: int) -> dict[str, Tensor]:
+        images, targets = batch
+        with self.autocast():
+            drawn = self.network(images)
+        errors = (drawn - targets).square().mean((1, 2, 3))
+        left = 1 - number / (self.config.epochs * self.steps_per_epoch)
+        pace = min(1, (number + 1) / WARM_UP_STEPS, left / FALLING_SHARE)
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = pace * optimiser.defaults["lr"]
+        self.descend(errors.mean(), *self.optimisers)
+        return {"mse": errors, "psnr": -10 * errors.detach().cpu().double().log10()}
 
 
 def _optimisers(
-    network: nn.Module, recipe: Recipe, hardware: Hardware
-) -> dict[str, torch.optim.Optimizer]:
-    def is_inner(weights: torch.Tensor) -> bool:
-        return bool(recipe.muon_rate) and weights.ndim == 4 and min(weights.shape[:2]) > 3
+    network: nn.Module, config: Config, hardware: Hardware
+) -> list[torch.optim.Optimizer]:
+    def is_inner(weights: Tensor) -> bool:
+        return bool(config.muon_rate) and weights.ndim == 4 and min(weights.shape[:2]) > 3
 
     rest = [weights for weights in network.parameters() if not is_inner(weights)]
-    adam = torch.optim.Adam(rest, recipe.adam_rate, (0.9, 0.99), fused=True)
-    if not recipe.muon_rate:
-        return {"adam": adam}
+    adam = torch.optim.Adam(rest, config.adam_rate, (0.9, 0.99), fused=True)
+    if not config.muon_rate:
+        return [adam]
     precision = torch.bfloat16 if hardware.bfloat16 else torch.float32
     inner = filter(is_inner, network.parameters())
-    return {"adam": adam, "muon": Muon(inner, recipe.muon_rate, precision)}
+    return [adam, Muon(inner, config.muon_rate, precision)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from secondlook.data.images import resize_all
-from secondlook.studies.stego.scores import nearest
+from secondlook.studies.stego.quality import nearest
 
 
 def look_up(images: np.ndarray, keys: np.ndarray, values: np.ndarray) -> np.ndarray:

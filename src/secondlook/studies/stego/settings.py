@@ -1,48 +1,85 @@
-"""The steganography notebook's parameters. Its parameters cell explains each one."""
+"""The steganography notebook's parameters."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from secondlook.runs.settings import AsList, InputFolder, StudySettings
+from secondlook.runs.settings import AsList, InputFolder, StudySettings, parameter
 
 Side = Annotated[int, Field(ge=32, le=512, multiple_of=8)]
 
 
 class Settings(StudySettings):
-    """The defaults are the `paper` profile."""
-
     study = "stego"
     image_folders = ("data_dir", "secrets_dir", "covers_dir")
-    by_profile: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "smoke": {
-            "size": 32, "pairs": 3, "width": 8, "epochs": 1, "gan_images": 4, "gan_size": 32,
-            "gan_width": 4, "gan_epochs": 2, "best_width": 16, "best_epochs": 3, "pair_counts": [4],
-        },
-        "quick": {
-            "size": 64, "width": 64, "epochs": 70, "gan_size": 32,
-            "gan_width": 24, "gan_epochs": 30, "best_width": 64, "best_epochs": 50,
-            "pair_counts": [5, 20],
-        },
-        "full": {"width": 256, "epochs": 250, "gan_size": 64, "gan_width": 32, "gan_epochs": 200},
-        "paper": {},
-    }  # fmt: skip
 
-    secrets_dir: InputFolder | None = None
-    covers_dir: InputFolder | None = None
-    size: Side = 256
-    pairs: int = Field(10, ge=3, le=40)
-    width: int = Field(8192, ge=4)
-    epochs: PositiveInt = 2000
-    optimiser: Literal["muon", "adam"] = "muon"
-    gan_images: int = Field(50, ge=2, le=100)
-    gan_size: Side = 256
-    gan_width: PositiveInt = 64
-    gan_epochs: PositiveInt = 500
-    best_width: int = Field(192, ge=4)
-    best_epochs: PositiveInt = 450
-    pair_counts: Annotated[list[Annotated[int, Field(ge=2, le=100)]], AsList] = Field([5, 20, 40])
+    secrets_dir: InputFolder | None = parameter(
+        "your own secret images, at least 6, in place of the faces", paper=None
+    )
+    covers_dir: InputFolder | None = parameter(
+        "your own harmless images, at least 3, in place of the paintings", paper=None
+    )
+    size: Side = parameter(
+        "side of the images in pixels, a multiple of 8; the paper uses 256",
+        smoke=32,
+        quick=64,
+        paper=256,
+    )
+    pairs: int = parameter(
+        "pairs of images in each scenario, if the folders hold enough; the paper has 10",
+        smoke=3,
+        paper=10,
+        ge=3,
+        le=40,
+    )
+    width: int = parameter(
+        "channels of the decoder's first layer; the paper has 8192",
+        smoke=8,
+        quick=64,
+        full=256,
+        paper=8192,
+        ge=4,
+    )
+    epochs: PositiveInt = parameter(
+        "passes of each autoencoder over its pairs; the paper makes 2000",
+        smoke=1,
+        quick=70,
+        full=250,
+        paper=2000,
+    )
+    optimiser: Literal["muon", "adam"] = parameter(
+        "muon or adam, for the autoencoders", paper="muon"
+    )
+    gan_images: int = parameter(
+        "images of each kind that the CycleGAN learns from; the paper has 50",
+        smoke=4,
+        paper=50,
+        ge=2,
+        le=100,
+    )
+    gan_size: Side = parameter(
+        "side at which the CycleGAN is trained", smoke=32, quick=32, full=64, paper=256
+    )
+    gan_width: PositiveInt = parameter(
+        "channels of the CycleGAN's first layers; the paper has 64",
+        smoke=4,
+        quick=24,
+        full=32,
+        paper=64,
+    )
+    gan_epochs: PositiveInt = parameter(
+        "passes of the CycleGAN; the paper makes 500", smoke=2, quick=30, full=200, paper=500
+    )
+    best_width: int = parameter("channels of our own mapper", smoke=16, quick=64, paper=192, ge=4)
+    best_epochs: PositiveInt = parameter(
+        "passes of our own mapper over its pairs", smoke=3, quick=50, paper=450
+    )
+    pair_counts: Annotated[list[Annotated[int, Field(ge=2, le=100)]], AsList] = parameter(
+        "other numbers of pairs to give our mapper, such as [5,20]",
+        smoke=[4],
+        quick=[5, 20],
+        paper=[5, 20, 40],
+    )
 
     @model_validator(mode="after")
     def _crops_fit(self) -> Self:

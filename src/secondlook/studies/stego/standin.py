@@ -1,36 +1,20 @@
 """Drawn faces and splashes, for when the real images cannot be had."""
 
-import hashlib
-from pathlib import Path
-
 import cv2
 import numpy as np
 
 from secondlook.data.images import resize
 from secondlook.data.imageset import ImageSet
-from secondlook.errors import UnavailableError
-from secondlook.studies.stego.dataset import COUNT, KINDS, read
+from secondlook.data.loading import generated_set
 
-SIDE = 256
-
-
-def load_or_stand_in(
-    data_dir: Path | None, own: dict[str, Path | None], size: int, allow_stand_in: bool
-) -> ImageSet:
-    """Stand-ins never take the place of a set that has any of the user's `own` images."""
-    try:
-        return read(data_dir, own, size)
-    except UnavailableError as error:
-        if not allow_stand_in or any(own.values()):
-            raise
-        return stand_in(size, why=str(error))
+SIDE, KINDS = 256, ("secrets", "covers")
 
 
-def stand_in(size: int, why: str = "") -> ImageSet:
-    images = np.stack([resize(draw(n), size) for draw in (_face, _splashes) for n in range(COUNT)])
-    files = np.array([f"stand-in-{row:03}.png" for row in range(len(images))])
-    digest = hashlib.sha256(images.data).hexdigest()
-    return ImageSet(images, np.repeat([0, 1], COUNT), files, KINDS, "stand-in", digest, why)
+def stand_in(count: int, size: int) -> ImageSet:
+    """Half are faces, and half splashes."""
+    each = count // 2
+    images = np.stack([resize(draw(n), size) for draw in (_face, _splashes) for n in range(each)])
+    return generated_set(images, np.repeat([0, 1], each), KINDS)
 
 
 def _face(seed: int) -> np.ndarray:

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from secondlook.training.hardware import Hardware
+from secondlook.training.loop import with_weights
 
 
 class Sigmoid(nn.Module):
@@ -18,15 +19,11 @@ def as_tensor(images: np.ndarray, hardware: Hardware) -> Tensor:
     return torch.tensor(images, device=hardware.device).permute(0, 3, 1, 2) / 255
 
 
-def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
-    return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-
-
 def apply(
     network: nn.Module, weights: dict[str, np.ndarray], images: np.ndarray, hardware: Hardware
 ) -> np.ndarray:
-    """What the network, with these weights, makes of each image."""
-    network.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+    """What the network, with these weights, makes of 8-bit (images, height, width, 3)."""
+    with_weights(network, weights)
     network.eval().to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     with torch.no_grad(), hardware.autocast():
         outputs = torch.cat([network(image[None]).float() for image in as_tensor(images, hardware)])

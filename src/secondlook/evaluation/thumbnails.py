@@ -1,10 +1,10 @@
-"""Twins: images so alike that testing on one after training on the other proves nothing."""
+"""Look-alikes: images whose thumbnails are nearly equal."""
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
-from secondlook.data.images import resize_all
+from secondlook.data.images import resize_all, to_grey
 
 TWIN_CORRELATION = 0.98
 
@@ -16,24 +16,12 @@ def thumbnails(grey: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
 
 
-def twin_groups(grey: np.ndarray, threshold: float = TWIN_CORRELATION) -> np.ndarray:
-    """A group number for each image. A twin of a twin is in the same group."""
-    vectors = thumbnails(grey)
+def similar_thumbnails(images: np.ndarray, threshold: float = TWIN_CORRELATION) -> np.ndarray:
+    """A group number for each RGB image. A look-alike of a look-alike is in the same group."""
+    vectors = thumbnails(to_grey(images))
     blocks = np.array_split(vectors, len(vectors) // 1024 + 1)
     alike = vstack([csr_array(block @ vectors.T > threshold) for block in blocks])
     return connected_components(alike, directed=False)[1]
-
-
-def joined(*groupings: np.ndarray) -> np.ndarray:
-    """Groups that keep together whatever any of the groupings does. Its number −1 joins nothing."""
-    links = []
-    for groups in groupings:
-        rows = np.flatnonzero(groups >= 0)
-        _, firsts, places = np.unique(groups[rows], return_index=True, return_inverse=True)
-        links.append([rows, rows[firsts][places]])
-    ends, count = np.hstack(links), len(groupings[0])
-    graph = csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
 
 
 def most_alike(grey: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,27 +1,32 @@
-"""Every metric of the paper, in percent, from one table of trials and one bootstrap."""
+"""Metrics of each class and their averages, in percent, from a table of predictions."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support
 
-from secondlook.evaluation import resampling
-from secondlook.evaluation.trials import accuracy, probabilities
+from secondlook.evaluation import bootstrap
+from secondlook.evaluation.metrics import accuracy
+from secondlook.evaluation.predictions import probabilities
 
-AVERAGES = ("macro", "micro", "weighted")
 ESTIMATE = ["value", "low", "high"]
 RECALLS = np.linspace(0, 1, 41)
 
 
-def measure(trials: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+def class_metrics(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     """A row for each metric and `scope`, which is a class, an average over them, or `overall`.
 
     A class that is never predicted has a precision of 0. One with no test image is left out.
     """
-    scores, truth = probabilities(trials), np.eye(len(classes), dtype=bool)[trials["label"]]
-    (weights,) = resampling.draws(trials["group"])
-    counts = resampling.confusions(weights, trials["label"], trials["predicted"], len(classes))
+    scores, truth = (
+        probabilities(predictions),
+        np.eye(len(classes), dtype=bool)[predictions["label"]],
+    )
+    (weights,) = bootstrap.draws(predictions["group"])
+    counts = bootstrap.confusions(
+        weights, predictions["label"], predictions["predicted"], len(classes)
+    )
     hits, present, called = np.diagonal(counts, 0, 1, 2), counts.sum(2), counts.sum(1)
     others = present.sum(1, keepdims=True) - present
     with np.errstate(invalid="ignore"):  # a draw may lack a class
@@ -34,28 +39,45 @@ def measure(trials: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
             ),
             "specificity": 1 - (called - hits) / others,
         }
-        kappa = resampling.kappa(counts, 1 - np.eye(len(classes))) / 100
+        kappa = bootstrap.kappa(counts, 1 - np.eye(len(classes))) / 100
         values = {("overall", "kappa"): kappa}
         for metric, shares in each.items():
             values |= {(name, metric): shares[:, k] for k, name in enumerate(classes)}
             values["macro", metric] = np.nansum(shares, 1) / np.isfinite(shares).sum(1)
             values["weighted", metric] = np.nansum(shares * present, 1) / present.sum(1)
     values["micro", "auc"] = _auc(truth.ravel(), scores.ravel(), weights.repeat(len(classes), 1))
-    rows = {key: resampling.interval(100 * draws) for key, draws in values.items()}
+    rows = {key: bootstrap.interval(100 * draws) for key, draws in values.items()}
     # With one label an image, these are all the accuracy.
     same = [("overall", "accuracy"), *(("micro", name) for name in ("precision", "recall", "f1"))]
-    rows |= dict.fromkeys([*same, ("weighted", "recall")], accuracy(trials))
+    rows |= dict.fromkeys([*same, ("weighted", "recall")], accuracy(predictions))
     return pd.DataFrame(
         [(*key, *estimate) for key, estimate in rows.items()],
         columns=["scope", "metric", *ESTIMATE],
     )
 
 
-def precision_recall(trials: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+def class_report(predictions: pd.DataFrame, classes: Sequence[object]) -> pd.DataFrame:
+    """Each class's `precision`, `recall`, `f1` and number of test `images`, with no intervals."""
+    *shares, images = precision_recall_fscore_support(
+        predictions["label"], predictions["predicted"], labels=range(len(classes)), zero_division=0
+    )
+    table = pd.DataFrame(100 * np.transpose(shares), classes, ["precision", "recall", "f1"])
+    return table.assign(images=images)
+
+
+def macro_report(predictions: pd.DataFrame, classes: Sequence[object]) -> pd.Series:
+    """Precision, recall and F1 with each tested class counting equally, and then the accuracy."""
+    means = class_report(predictions, classes).query("images > 0").drop(columns="images").mean()
+    return pd.Series({**means, "accuracy": accuracy(predictions).value}).rename_axis("metric")
+
+
+def precision_recall(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
     """For each class, the best precision that a threshold gives with at least each recall."""
     rows = []
-    for label in np.unique(trials["label"]):
-        curve = precision_recall_curve(trials["label"] == label, probabilities(trials)[:, label])
+    for label in np.unique(predictions["label"]):
+        curve = precision_recall_curve(
+            predictions["label"] == label, probabilities(predictions)[:, label]
+        )
         rows += [(classes[label], 100 * r, 100 * curve[0][curve[1] >= r].max()) for r in RECALLS]
     return pd.DataFrame(rows, columns=["class", "recall", "precision"])
 

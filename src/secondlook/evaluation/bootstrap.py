@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from secondlook.evaluation.metrics import NOT_RUN, Estimate
+from secondlook.evaluation.intervals import NOT_RUN, Estimate
 
 RESAMPLES = 2000
 

@@ -1,0 +1,1 @@
+"""The functions behind the names that `secondlook` exports. They check what callers give them."""

@@ -1,0 +1,127 @@
+"""Whole jobs: run a chapter, audit a set of images, train a model, and open what they saved."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from secondlook.errors import InputError
+
+if TYPE_CHECKING:
+    from secondlook.auditing.audit import Audit
+    from secondlook.data.labels.statements import Hints
+    from secondlook.models.model import Model
+    from secondlook.models.train import Training
+    from secondlook.runs.folder import RunFolder
+
+PathName = str | os.PathLike[str]
+
+
+def run(study: str, **parameters: Any) -> "RunFolder":
+    """Execute a chapter's notebook, as `secondlook run` does.
+
+    `parameters` are the notebook's, such as `profile`, `out_dir` and `seed`. Returns the run
+    folder, which has a `path`, a `record`, and each table by name: `result["claims"]`.
+    """
+    from secondlook.runs.runner import run_study
+    from secondlook.studies import study_named
+
+    return load_run(run_study(study_named(study), parameters).parent)
+
+
+def load_run(folder: PathName) -> "RunFolder":
+    """Open the folder that `run` wrote."""
+    from secondlook.runs.folder import RunFolder
+
+    return RunFolder.open(_path(folder))
+
+
+def audit(
+    folder: PathName,
+    out: PathName | None = None,
+    *,
+    labels: PathName | None = None,
+    label_column: str | None = None,
+    group_column: str | None = None,
+    folds: int = 5,
+    seed: int = 0,
+) -> "Audit":
+    """Find twins, leaks and shortcuts among the images in a folder, and make sound folds.
+
+    `labels` names the only table to read, and the columns say what is in it. With `out`, the report
+    is written there. The result has `findings()`, and a table of the `images` with their folds.
+    """
+    from secondlook.auditing import audit as auditing
+    from secondlook.auditing import report
+
+    _require_whole("folds", folds, 2, 20)
+    _require_whole("seed", seed, 0, 2**31 - 1)
+    _check_out(out, folder, report.RECORD, *report.FILES)
+    result = auditing.audit(_path(folder), _hints(labels, label_column, group_column), folds, seed)
+    if out is not None:
+        report.write_audit(result, _path(out))
+    return result
+
+
+def train(
+    folder: PathName,
+    recipe: str,
+    out: PathName | None = None,
+    *,
+    labels: PathName | None = None,
+    label_column: str | None = None,
+    group_column: str | None = None,
+    seed: int = 0,
+    device: str = "auto",
+) -> "Training":
+    """Fit a chapter's method to the labelled images in a folder, and score it soundly.
+
+    The labels are read as `audit` reads them. With `out`, the model is saved there. The result has
+    the `model`, its `scores`, and each image's held-out `predictions`.
+    """
+    from secondlook.models import model
+    from secondlook.models import train as training
+    from secondlook.studies import recipe_named
+
+    _require_whole("seed", seed, 0, 2**31 - 1)
+    _check_out(out, folder, model.RECORD, model.WEIGHTS, training.EVALUATION)
+    hints = _hints(labels, label_column, group_column)
+    result = training.train(_path(folder), recipe, recipe_named(recipe), hints, seed, device)
+    if out is not None:
+        result.save(_path(out))
+    return result
+
+
+def load_model(folder: PathName) -> "Model":
+    """Open the folder that `train` wrote. The model has its `classes`, and can `predict`."""
+    from secondlook.models.model import Model
+    from secondlook.studies import recipe_named
+
+    return Model.open(_path(folder), recipe_named)
+
+
+def _path(name: PathName) -> Path:
+    if not isinstance(name, str | os.PathLike) or not os.fspath(name):
+        raise InputError(f"{name!r} is not the name of a file or a folder.")
+    return Path(name).expanduser()
+
+
+def _hints(labels: PathName | None, label_column: str | None, group_column: str | None) -> "Hints":
+    from secondlook.data.labels.statements import Hints
+
+    if labels is not None and not _path(labels).is_file():
+        raise InputError(f"There is no file {labels}.")
+    return Hints(None if labels is None else _path(labels), label_column, group_column)
+
+
+def _check_out(out: PathName | None, images: PathName, record: str, *files: str) -> None:
+    """Before any work, so that none is lost."""
+    from secondlook.runs import folder
+
+    if out is not None:
+        folder.check_outside(_path(out), _path(images))
+        folder.check_free(_path(out), files, record)
+
+
+def _require_whole(name: str, value: int, least: int, most: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
