@@ -4,14 +4,13 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 import pandas as pd
 
-from secondlook._support.files import RESULTS, replacing
+from secondlook._support.files import RESULTS, write_together
 from secondlook.errors import InputError, listing
 
 FORMAT = 1
@@ -60,10 +59,14 @@ def table_file(name: str) -> str:
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """The table as UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe."""
     safe = table.replace(FORMULA, r"'\1", regex=True)
     safe = safe.rename(columns=lambda name: re.sub(FORMULA, r"'\1", str(name)))
-    return safe.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
+    # Before Python 3.13, a cell with a carriage return is quoted only if rows end in one too.
+    pieces = safe.to_csv(index=False, float_format="%.6g", lineterminator="\r\n").split('"')
+    pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
+    # A file's name can hold bytes that are not UTF-8.
+    return '"'.join(pieces).encode(errors="backslashreplace")
 
 
 def check_writable(path: Path, *extras: str) -> None:
@@ -100,17 +103,15 @@ def write(
     keep: bool = False,
     name: str = RECORD,
 ) -> None:
-    """Replace the previous run's files, or add to them. All are written before any is in place."""
+    """Replace the previous run's files, or add to them. After an error, nothing has changed."""
     previous = _owned(path, name)
     if others := [file for file in files if file not in previous and (path / file).exists()]:
         raise InputError(f"{path} holds {listing(others)}, which no run wrote. Move those away.")
     owned = previous | set(files) if keep else set(files)
     text = json.dumps({"format": FORMAT, **record, "files": sorted(owned)}, indent=2) + "\n"
-    with ExitStack() as drafts:
-        for file, content in {name: text.encode(), **files}.items():
-            drafts.enter_context(replacing(path / file)).write_bytes(content)
-    for file in previous - owned:
-        (path / file).unlink(missing_ok=True)
+    contents = {path / file: content for file, content in files.items()}
+    contents[path / name] = text.encode()
+    write_together(contents, remove=[path / file for file in sorted(previous - owned)])
 
 
 def _owned(path: Path, name: str) -> set[str]:
