@@ -3,25 +3,28 @@
 import dataclasses
 import dis
 import hashlib
-import sys
-import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
-from importlib.metadata import version
-from importlib.util import find_spec
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-LIBRARIES = ("numpy", "scipy", "pandas", "pillow", "scikit-image", "scikit-learn", "torch", "timm")
-_INSTALLED = tuple(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib"))
-# These change how work is shown and stored, never its result.
-_PLUMBING = {
-    f"secondlook._support.{name}" for name in ("cache", "files", "fingerprint", "progress")
+from secondlook._support.libraries import is_library, library_versions, origin, other_versions
+
+# These modules change how work is shown and stored, never its result.
+_PLUMBING = "secondlook._support."
+# What Python, dataclasses and abc put in a class adds nothing to its fields.
+_GENERATED = {
+    "__annotate__",
+    "__annotate_func__",
+    "__delattr__",
+    "__replace__",
+    "__repr__",
+    "__setattr__",
+    "_abc_impl",
 }
-# What dataclasses and abc put in a class adds nothing to its fields.
-_GENERATED = {"__repr__", "__setattr__", "__delattr__", "__replace__", "_abc_impl"}
+_GLOBAL_READS = "LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS"
 
 # By id, each object's number and the object itself, which keeps the id from being reused.
 Seen = dict[int, tuple[int, object]]
@@ -31,23 +34,19 @@ class OpaqueError(Exception):
     """A value, such as an open file, has content that cannot be looked at."""
 
 
-@cache
-def library_versions() -> dict[str, str]:
-    import cv2  # its distribution has several names
-
-    found = {name: version(name) for name in LIBRARIES}
-    return {"python": sys.version.split()[0], "opencv": cv2.__version__, **found}
-
-
 def fingerprint(*values: object) -> str:
-    """Equal for equal content.
+    """32 hexadecimal digits that are equal for equal content.
 
     A function or class of this project or of a notebook counts by its code and by every function,
     class and constant that the code names, however deep. Library code counts by name and version.
+    Raises `OpaqueError`, and no other error, if a value cannot be read.
     """
     digest = hashlib.sha256()
-    for chunk in _chunks((values, library_versions()), {}):
-        digest.update(chunk)
+    try:
+        for chunk in _chunks((values, library_versions()), {}):
+            digest.update(chunk)
+    except Exception as error:  # reading an object runs its own code, which can raise anything
+        raise OpaqueError(f"{type(error).__name__}: {error}") from error
     return digest.hexdigest()[:32]
 
 
@@ -81,11 +80,11 @@ def _parts(value: Any, seen: Seen) -> list[Any]:
     if isinstance(value, cached_property):
         return [value.func]
     if isinstance(value, CodeType):
-        return [value.co_code, value.co_names, value.co_varnames, value.co_consts]
+        return _code_parts(value)
     if isinstance(value, ModuleType):
-        return [value.__name__]
+        return [value.__name__, other_versions(value.__name__)]
     if isinstance(value, FunctionType | type) and not _is_ours(value.__module__):
-        return [value.__module__, value.__qualname__]
+        return [value.__module__, value.__qualname__, other_versions(value.__module__)]
     if id(value) in seen:
         return [seen[id(value)][0]]
     seen[id(value)] = len(seen), value
@@ -101,44 +100,41 @@ def _object_parts(value: Any) -> list[Any]:
         return [value.__wrapped__]
     if dataclasses.is_dataclass(value):
         return [type(value), {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}]
-    try:
-        # What pickle would store, except that functions inside it count by their code.
-        recipe = value.__name__ if isinstance(value, np.ufunc) else value.__reduce_ex__(4)
-    except (TypeError, NotImplementedError):
-        raise OpaqueError(type(value).__name__) from None
+    # What pickle would store, except that functions inside it count by their code.
+    recipe = value.__name__ if isinstance(value, np.ufunc) else value.__reduce_ex__(4)
     if isinstance(recipe, str):
-        return [getattr(value, "__module__", None), recipe]
+        module = getattr(value, "__module__", None)
+        return [module, recipe, other_versions(module)]
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
+def _code_parts(code: CodeType) -> list[Any]:
+    """The instructions, without the file and line numbers, which change no result."""
+    versions = [other_versions(name) for name in _named(code, "IMPORT_NAME")]
+    names = code.co_names, code.co_varnames
+    return [code.co_code, code.co_exceptiontable, names, code.co_consts, versions]
+
+
 def _function_parts(function: FunctionType) -> list[Any]:
-    if hasattr(function, "__wrapped__") and function.__globals__["__name__"] in _PLUMBING:
+    code, scope = function.__code__, function.__globals__
+    if hasattr(function, "__wrapped__") and scope["__name__"].startswith(_PLUMBING):
         return [function.__wrapped__]
-    if function.__globals__["__name__"] == "torch.optim.optimizer":
+    if scope.get("__name__") == "torch.optim.optimizer":
         # PyTorch wraps an optimiser's `step` when the first instance is made.
         return _function_parts(vars(function)["__wrapped__"])
-    code, scope = function.__code__, function.__globals__
-    used = {name: scope[name] for name in _named(code, "LOAD_GLOBAL", "LOAD_NAME") if name in scope}
+    used = {name: scope[name] for name in _named(code, *_GLOBAL_READS) if name in scope}
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     attributes = _named(code, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
     imported = [
         __import__(name, fromlist=fromlist)
         for name in _named(code, "IMPORT_NAME")
-        if _is_ours(name) and _origin(name)
+        if _is_ours(name) and origin(name)
         for fromlist in ((), attributes)
     ]
     members = _members([*used.values(), *enclosed, *imported], attributes, set())
-    constants = [None if c is function.__doc__ else c for c in code.co_consts]
+    constants = tuple(None if c is function.__doc__ else c for c in code.co_consts)
     defaults = function.__defaults__, function.__kwdefaults__
-    return [
-        code.replace(co_consts=()),
-        constants,
-        defaults,
-        vars(function),
-        enclosed,
-        used,
-        members,
-    ]
+    return [code.replace(co_consts=constants), defaults, vars(function), enclosed, used, members]
 
 
 def _members(values: Iterable[Any], attributes: tuple[str, ...], visited: set[str]) -> list[Any]:
@@ -171,19 +167,5 @@ def _named(code: CodeType, *operations: str) -> tuple[str, ...]:
 
 
 def _is_ours(module: str | None) -> bool:
-    """Whether a module is this project's or the user's, and not Python's or an installed one."""
-    if not module or module.partition(".")[0] in ("__main__", "secondlook"):
-        return module not in _PLUMBING
-    return not (_origin(module) or "").startswith(("built-in", "frozen", *_INSTALLED))
-
-
-@cache
-def _origin(module: str) -> str | None:
-    """Where a module's top package lives, found without importing it."""
-    try:
-        spec = find_spec(module.partition(".")[0])
-    except ValueError:  # made in memory
-        return None
-    if spec is None:
-        return None
-    return spec.origin or next(iter(spec.submodule_search_locations or ()), None)
+    """Whether a module counts by its code, and not by its name and version."""
+    return not (is_library(module) or (module or "").startswith(_PLUMBING))
