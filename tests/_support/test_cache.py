@@ -1,14 +1,18 @@
+import errno
+import pkgutil
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
+import secondlook
 from secondlook._support.cache import cached
-from secondlook._support.files import replacing
 from secondlook._support.fingerprint import fingerprint
 from secondlook.studies.batik import bsif, readings
 from secondlook.studies.batik.features import describe_all
@@ -56,7 +60,8 @@ def test_a_change_anywhere_in_the_code_is_noticed(cache, old, new, answer):
 @pytest.mark.parametrize(
     "source",
     [
-        "import secondlook.studies.batik.bsif\ndef step(): return secondlook.studies.batik.bsif.FLAT",
+        "import secondlook.studies.batik.bsif\n"
+        "def step(): return secondlook.studies.batik.bsif.FLAT",
         "def step():\n from secondlook.studies.batik import bsif\n return bsif.FLAT",
         "def step():\n from secondlook.studies.batik.bsif import FLAT\n return FLAT",
         "from secondlook.studies.batik import bsif\nfrom types import SimpleNamespace\n"
@@ -71,10 +76,58 @@ def test_code_reached_in_a_roundabout_way(cache, monkeypatch, source):
     assert notebook_step(source)() == 7
 
 
-def test_a_damaged_entry_is_computed_again(cache):
-    notebook_step(NOTEBOOK)(np.arange(3))
-    next(cache.rglob("*.joblib")).write_bytes(b"")
-    assert notebook_step(NOTEBOOK)(np.arange(3)) == 9
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: b"",
+        lambda whole: b"junk" * 100,
+        lambda whole: whole[:-100],
+        lambda whole: whole[:4096] + bytes(4096) + whole[8192:],
+    ],
+    ids=["empty", "junk", "cut off", "zeroed block"],
+)
+def test_a_damaged_entry_is_computed_again(cache, capsys, damage):
+    step = notebook_step("import numpy\ndef step(): print('computed'); return numpy.ones(5000)")
+    step()
+    entry = next(cache.rglob("*.joblib"))
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert [step().sum(), step().sum()] == [5000, 5000]
+    assert capsys.readouterr().out.count("computed") == 2
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import threading\nlock = threading.Lock()\ndef step(): return lock and 7",
+        "deep = [0]\nfor _ in range(5000): deep = [deep]\ndef step(): return deep and 7",
+        "def make():\n def step(): return 7 if step else unset\n return step\n unset = 0\n"
+        "step = make()",
+    ],
+    ids=["lock", "deep nesting", "empty closure cell"],
+)
+def test_a_step_without_a_fingerprint_runs_uncached(cache, source):
+    assert notebook_step(source)() == 7
+    assert not list(cache.rglob("*.joblib"))
+
+
+def test_a_result_that_cannot_be_pickled_is_returned(cache):
+    assert list(notebook_step("def step(): return (n for n in range(3))")()) == [0, 1, 2]
+    assert not list(cache.glob("steps/*/*"))
+
+
+def test_a_full_cache_stops_nothing_and_is_named_once(cache, monkeypatch, capsys):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(joblib, "dump", full)
+    assert [notebook_step(NOTEBOOK)([x]) for x in (1, 2)] == [3, 5]
+    (line,) = capsys.readouterr().err.splitlines()
+    assert str(cache) in line and "is full" in line
+
+
+def test_a_cache_that_cannot_be_written_to_stops_nothing(cache):
+    cache.write_text("a file, where a folder should be")
+    assert notebook_step(NOTEBOOK)([1]) == 3
 
 
 def test_a_change_deep_in_the_library_is_noticed(cache, monkeypatch):
@@ -124,10 +177,16 @@ def test_using_an_optimiser_does_not_change_its_fingerprint():
     assert fingerprint(Still) == before
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    target = tmp_path / "result"
-    target.write_text("old")
-    with pytest.raises(OSError, match="full"), replacing(target) as draft:
-        draft.write_text("half")
-        raise OSError("the disk is full")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+def test_every_cached_step_of_the_library_has_a_fingerprint():
+    package = Path(secondlook.__file__).parent
+    steps = []
+    for file in package.rglob("*.py"):
+        if "\n@cached\n" in file.read_text("utf-8"):
+            parts = file.relative_to(package.parent).with_suffix("").parts
+            members = vars(pkgutil.resolve_name(".".join(parts))).values()
+            steps += [member for member in members if is_cached(member)]
+    assert len({fingerprint(step) for step in steps}) > 5
+
+
+def is_cached(value):
+    return getattr(value, "__code__", None) is cached(fingerprint).__code__

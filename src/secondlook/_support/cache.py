@@ -3,17 +3,17 @@
 import inspect
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import wraps
-from pickle import UnpicklingError
+from functools import partial, wraps
 from typing import ParamSpec, TypeVar
 
 import joblib
 
-from secondlook._support import memory
-from secondlook._support.files import cache_root, replacing
+from secondlook._support import entries, memory
+from secondlook._support.files import cache_root
 from secondlook._support.fingerprint import OpaqueError, fingerprint
+from secondlook._support.progress import warn
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -38,7 +38,10 @@ def bypassed() -> Iterator[None]:
 
 
 def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Decorate a function whose result depends only on its arguments and its code."""
+    """Decorate a function whose result depends only on its arguments and its code.
+
+    If the cache cannot be used, for any reason, the function is simply run.
+    """
     signature, compute = inspect.signature(step), memory.reused()(step)
 
     @wraps(step)
@@ -47,19 +50,18 @@ def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
             return compute(*args, **kwargs)
         try:
             key = fingerprint(step, signature.bind(*args, **kwargs).arguments)
-        except OpaqueError:  # a change in it would go unseen, so nothing is kept
+        except OpaqueError as error:  # a change in it would go unseen, so nothing is kept
+            warn(f"{step.__name__} runs without the cache ({error}).")
             return compute(*args, **kwargs)
         path = cache_root() / "steps" / step.__name__.strip("<>") / f"{key}.joblib"
-        # A power cut can leave even a renamed file empty or short.
-        with suppress(FileNotFoundError, EOFError, UnpicklingError, ValueError):
-            result, seconds = joblib.load(path)
+        if (entry := entries.load(path, joblib.load)) is not None:
+            result, seconds = entry
             _seconds_saved.setdefault(key, seconds)
             return result
         start = time.perf_counter() + seconds_saved()
         result = compute(*args, **kwargs)
         seconds = time.perf_counter() + seconds_saved() - start
-        with replacing(path) as draft:
-            joblib.dump((result, seconds), draft)
+        entries.save(path, partial(joblib.dump, (result, seconds)))
         _seconds_saved[key] = 0
         return result
 
