@@ -46,14 +46,13 @@ def find(model: str, folder: Path | None = None) -> Path:
             raise InputError(f"esrgan_dir: {folder} has no {release.name}.pth or .safetensors.")
     url = f"{RELEASES}/{release.version}/{release.name}.pth"
     target = cache_root() / "data" / "weights" / f"{release.name}.pth"
-    if not target.exists():
-        try:
-            download_file(url, release.sha256, target)
-        except UnavailableError as error:
-            raise UnavailableError(
-                f"Real-ESRGAN's weights could not be downloaded ({error}). "
-                f"Save {url} in a folder, and give that as esrgan_dir."
-            ) from None
+    try:
+        download_file(url, release.sha256, target)
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"Real-ESRGAN's weights could not be downloaded ({error}). "
+            f"Save {url} in a folder, and give that as esrgan_dir."
+        ) from None
     return target
 
 
