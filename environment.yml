@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  # Each torchvision needs one version of PyTorch, and conda-forge has none for 2.14.
   - pytorch-cpu=2.10.0
   - torchvision=0.25.0
   - safetensors
@@ -17,6 +18,7 @@ dependencies:
   - scikit-learn=1.9.1
   - matplotlib-base=3.11.2
   - seaborn=0.13.2
+  - click=8.5.0
   - pydantic=2.14.1
   - platformdirs=4.13.0
   - jupyter-book=1.0.4
@@ -29,7 +31,7 @@ dependencies:
   - hatchling
   - pip
   - pip:
-      - kagglehub==1.0.4
+      - import-linter==2.18
       - spandrel==0.4.2
       - sphinx-mathjax-offline==0.0.2
       - timm==1.0.32
