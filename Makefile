@@ -24,8 +24,23 @@ bench: $(READY)
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/copies.py
 
+# Where the PyTorch of constraints.txt has no wheel, pip would only report a conflict.
+define CHECK_PLATFORM
+import platform, sys
+macos = platform.mac_ver()[0]
+if not (3, 11) <= sys.version_info < (3, 15):
+    sys.exit("Python 3.11 to 3.14 is needed. Install one, and name it: make PYTHON=python3.14")
+if macos and platform.machine() != "arm64":
+    sys.exit("PyPI has no current PyTorch for Intel Macs. Use conda or Colab: see book/install.md. "
+             "On Apple silicon, install a Python built for arm64.")
+if macos and int(macos.split(".")[0]) < 14:
+    sys.exit("The pinned PyTorch needs macOS 14. Update macOS, or use conda or pip: "
+             "see book/install.md.")
+endef
+export CHECK_PLATFORM
+
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	@$(PYTHON) -c "$$CHECK_PLATFORM"
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[lab,test]'
 	touch $@
