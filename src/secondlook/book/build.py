@@ -17,7 +17,7 @@ from secondlook.book.pages import as_lab_page, as_page
 from secondlook.book.publish import MARKER
 from secondlook.data.sources import is_offline
 from secondlook.errors import InputError
-from secondlook.labs.launching import book_config, with_address
+from secondlook.labs.launching import book_config, keep_buttons_that_fit, with_address
 from secondlook.labs.student import student_notebooks
 from secondlook.runs.folder import RunFolder
 from secondlook.runs.runner import EXECUTED, is_current, run_page, run_study
@@ -50,6 +50,8 @@ def build_book(
         _append(pages / "parameters.md", listings.parameters(studies))
         (pages / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
         html = _jupyter_book(pages, Path(scratch))
+        for name, gigabytes in {"batik": 1.6, "retina": 3.3, "brain": 3.6, "stego": 1.2}.items():
+            keep_buttons_that_fit(html / f"{name}.html", gigabytes)
         for name, lab in labs.items():
             nbformat.write(lab, html / "labs" / name)
         origins = {own.name: RunFolder.open(out / "runs" / own.name).origin for own in studies}

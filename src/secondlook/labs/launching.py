@@ -1,6 +1,7 @@
 """The repository's address, which Colab and Binder need. There is none until someone sets it."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -10,6 +11,8 @@ from secondlook._support.files import PROJECT
 from secondlook.errors import InputError
 
 GITHUB, COLAB = "https://github.com/", "https://colab.research.google.com"
+# Binder kills a kernel that takes more memory than this.
+BINDER, BINDER_GIGABYTES = "https://mybinder.org", 2
 
 
 def book_config(repository: str | None = None) -> dict[str, Any]:
@@ -26,12 +29,20 @@ def book_config(repository: str | None = None) -> dict[str, Any]:
             "path_to_docs": "notebooks",
             "use_repository_button": True,
             "launch_buttons": {
-                "binderhub_url": "https://mybinder.org",
+                "binderhub_url": BINDER,
                 "colab_url": COLAB,
                 "notebook_interface": "jupyterlab",
             },
         }
     return config
+
+
+def keep_buttons_that_fit(page: Path, gigabytes: float) -> None:
+    """Take Binder's button off a built HTML page, if its notebook needs too many `gigabytes`."""
+    # The theme has one set of buttons for the whole book, so this is done afterwards.
+    if gigabytes > BINDER_GIGABYTES:
+        button = re.compile(rf'<li><a href="{re.escape(BINDER)}/.*?</li>', re.DOTALL)
+        page.write_text(button.sub("", page.read_text("utf-8")), "utf-8")
 
 
 def with_address(notebook: NotebookNode, address: str) -> NotebookNode:
