@@ -143,6 +143,25 @@ def data(study: str | None) -> None:
 
 
 @cli.command()
+@option("--clear", is_flag=True, help="Delete what was computed.")
+@option("--downloads", is_flag=True, help="With --clear, delete the downloaded data too.")
+def cache(clear: bool, downloads: bool) -> None:
+    """Show where the cache is and what it holds, or clear it."""
+    from secondlook._support import storage
+    from secondlook._support.files import cache_root
+
+    if downloads and not clear:
+        raise click.UsageError("--downloads goes with --clear.")
+    limit = storage.limit()
+    if clear:
+        print(f"Freed {storage.clear(downloads) / 1e6:,.1f} MB.")
+    print(f"The cache is in {cache_root()}.")
+    for part, size in storage.usage().items():
+        print(f"  {part:<12}{size / 1e6:>10,.1f} MB")
+    print(f"Steps and checkpoints are kept under {limit / 1e9:g} GB (SECONDLOOK_CACHE_GB).")
+
+
+@cli.command()
 @label_options
 @option("--folds", default=5, help="How many folds to make, from 2 to 20.")
 def audit(folder: Path, out: Path, **options: Any) -> None:

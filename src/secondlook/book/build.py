@@ -15,7 +15,7 @@ from secondlook._support.files import PROJECT, RESULTS, replacing
 from secondlook.book import listings
 from secondlook.book.pages import as_lab_page, as_page
 from secondlook.book.publish import MARKER
-from secondlook.data.sources import is_offline
+from secondlook.data.fetching import is_offline
 from secondlook.errors import InputError
 from secondlook.labs.launching import book_config, keep_buttons_that_fit, with_address
 from secondlook.labs.student import student_notebooks
@@ -50,8 +50,8 @@ def build_book(
         _append(pages / "parameters.md", listings.parameters(studies))
         (pages / "_config.yml").write_text(yaml.safe_dump(config), "utf-8")
         html = _jupyter_book(pages, Path(scratch))
-        for name, gigabytes in {"batik": 1.6, "retina": 3.3, "brain": 3.6, "stego": 1.2}.items():
-            keep_buttons_that_fit(html / f"{name}.html", gigabytes)
+        for study in studies:
+            keep_buttons_that_fit(html / f"{study.name}.html", study.gigabytes)
         for name, lab in labs.items():
             nbformat.write(lab, html / "labs" / name)
         origins = {own.name: RunFolder.open(out / "runs" / own.name).origin for own in studies}

@@ -14,18 +14,8 @@ from PIL import Image
 
 from secondlook._support.files import cache_root
 from secondlook._support.progress import progress
-from secondlook.data.fetching import download_file, download_once, fetch, is_offline, unzip
+from secondlook.data.fetching import download_once, fetch, unzip
 from secondlook.errors import InputError, UnavailableError
-
-__all__ = [
-    "KaggleSource",
-    "Source",
-    "checksum",
-    "download_file",
-    "is_offline",
-    "locate",
-    "provided",
-]
 
 KAGGLE = "https://www.kaggle.com"
 

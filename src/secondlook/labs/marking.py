@@ -35,7 +35,9 @@ def mark(folder: Path, seconds: float) -> pd.DataFrame:
         raise InputError(f"There are no notebooks in {folder}.")
     rows = parallel_map(lambda path: _mark_one(path, seconds), paths, "Marking")
     table = pd.DataFrame(rows, columns=COLUMNS, dtype=object)
-    return table.assign(file=[path.relative_to(folder).as_posix() for path in paths])
+    # A name from another system's archive may not be valid text.
+    names = (path.relative_to(folder).as_posix() for path in paths)
+    return table.assign(file=[name.encode(errors="backslashreplace").decode() for name in names])
 
 
 def _mark_one(path: Path, seconds: float) -> dict[str, object]:

@@ -3,7 +3,6 @@
 import inspect
 import re
 import string
-import sys
 from collections.abc import Callable
 from html import escape
 from io import BytesIO
@@ -12,6 +11,8 @@ import pandas as pd
 import PIL.Image
 from IPython.display import HTML, Image, Markdown, display
 from matplotlib.figure import Figure
+
+from secondlook._support.progress import tell
 
 
 def say(markdown: str) -> None:
@@ -32,7 +33,7 @@ def show_source(*functions: Callable[..., object]) -> None:
 def announce(text: str) -> None:
     """On the page and, at once, in the terminal."""
     say(text)
-    print(text, file=sys.__stderr__, flush=True)
+    tell(text)
 
 
 def banner(title: str, text: str) -> None:
@@ -40,7 +41,7 @@ def banner(title: str, text: str) -> None:
     style = "border-left: 4px solid #D55E00; padding: 0 0.75em 0.5em"
     body = f'<p class="admonition-title"><b>{escape(title)}</b></p><p>{escape(text)}</p>'
     display(HTML(f'<div class="admonition warning" style="{style}">{body}</div>'))
-    print(f"{title}. {text}", file=sys.__stderr__, flush=True)
+    tell(f"{title}. {text}")
 
 
 def show_table(table: pd.DataFrame, caption: str, small_print: str = "") -> None:

@@ -10,7 +10,7 @@ import torch
 from joblib import cpu_count
 
 from secondlook._support.files import PROJECT
-from secondlook._support.fingerprint import library_versions
+from secondlook._support.libraries import library_versions
 from secondlook.training.hardware import Hardware
 
 

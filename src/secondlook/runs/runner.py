@@ -12,6 +12,7 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from secondlook._support.files import NOTEBOOKS, cache_root, replacing
+from secondlook._support.storage import PRIVATE
 from secondlook.errors import InputError, UnavailableError
 from secondlook.runs import folder, freshness
 from secondlook.runs.study import Study
@@ -90,6 +91,7 @@ def execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
             if error.ename in (InputError.__name__, UnavailableError.__name__):
                 raise InputError(error.evalue) from None
             with replacing(kept := cache_root() / "failed" / source.name) as copy:
+                copy.touch(PRIVATE)  # its figures may show a user's images
                 copy.write_bytes(output.read_bytes())
             raise InputError(
                 f"{source.name} failed with {error.ename}: {error.evalue}\nIt is saved as {kept}."

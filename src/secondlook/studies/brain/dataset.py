@@ -14,7 +14,7 @@ from secondlook.data.sources import KaggleSource
 from secondlook.evaluation.splits import shuffled_folds
 from secondlook.studies.brain.standin import CLASSES, SIZE, stand_in
 
-SOURCE = KaggleSource("brain", "sartajbhuvaji/brain-tumor-classification-mri")
+SOURCE = KaggleSource("brain", "sartajbhuvaji/brain-tumor-classification-mri/versions/3")
 FOLDERS = ("glioma_tumor", "meningioma_tumor", "no_tumor", "pituitary_tumor")
 FEWEST_OF_A_CLASS, FEWEST_IN_A_SUBSET = 5, 10
 OFFICIAL = "a01670c9a81e1948bb741669bb5fb0eef52321e4bfa4ec7b9a052b9249e31f2f"

@@ -17,7 +17,7 @@ from secondlook.studies.retina.grades import FEWEST_OF_A_GRADE, GRADES, NUMBERS,
 from secondlook.studies.retina.standin import stand_in
 
 SIZE = 224
-SOURCE = KaggleSource("aptos", "sovitrath/diabetic-retinopathy-224x224-2019-data")
+SOURCE = KaggleSource("aptos", "sovitrath/diabetic-retinopathy-224x224-2019-data/versions/4")
 # The copies in use differ in size and encoding, so the set is known by the digest of its ids and
 # grades, and by its mean colour, which a filtered or cropped copy does not share.
 MEAN_COLOUR, COLOUR_TOLERANCE = (105.6, 56.4, 19.0), 3

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from secondlook._support.files import cache_root
-from secondlook.data.sources import checksum, download_file, provided
+from secondlook.data.fetching import download_file
+from secondlook.data.sources import checksum, provided
 from secondlook.errors import InputError, UnavailableError
 from secondlook.studies.retina.esrgan import Upscaler, network
 from secondlook.training.hardware import Hardware

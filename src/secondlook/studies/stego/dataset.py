@@ -21,8 +21,8 @@ FILES = pd.read_csv(Path(__file__).with_name("files.csv"))
 BRIGHTNESS_TOLERANCE = 8
 _NAMES = FILES.groupby("kind")["file"].agg(tuple)
 SOURCES = {
-    SECRETS: KaggleSource("celeba", "jessicali9530/celeba-dataset", _NAMES[SECRETS]),
-    COVERS: KaggleSource("wikiart", "steubk/wikiart", _NAMES[COVERS]),
+    SECRETS: KaggleSource("celeba", "jessicali9530/celeba-dataset/versions/2", _NAMES[SECRETS]),
+    COVERS: KaggleSource("wikiart", "steubk/wikiart/versions/1", _NAMES[COVERS]),
 }
 
 
