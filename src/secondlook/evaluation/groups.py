@@ -25,10 +25,10 @@ def group_images(
     rule suits one kind of image. If it would merge most of a class of a user's set, it is left out,
     and this function `tell`s so. Each of a user's classes needs `fewest_groups`.
     """
-    if data.origin != "own":
-        return look_alikes(data.images)
     certain = joined(survey(data.sources).twins, data.patients)
     groups = joined(certain, look_alikes(data.images))
+    if data.origin != "own":
+        return groups
     require_groups(data, certain, fewest_groups)
     before, after = (groups_by_class(data.labels, g, len(data.classes)) for g in (certain, groups))
     if (after >= np.maximum(before / 2, fewest_groups)).all():
