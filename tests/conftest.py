@@ -69,7 +69,7 @@ def batik_folder(tmp_path):
     """Three generated motifs, named like the real files."""
     folder = tmp_path / "cloth"
     folder.mkdir()
-    data = stand_in(3, 4, 128)
+    data = stand_in(12, 128)
     for name, image in zip(data.files, data.images, strict=True):
         Image.fromarray(image).save(folder / name)
     return folder
