@@ -14,6 +14,8 @@ NOT_TESTED = "not tested"
 
 @dataclass(frozen=True)
 class Claim:
+    """Something that a paper says, its number, and how near to that a measurement must come."""
+
     text: str
     published: float
     tolerance: float

@@ -21,6 +21,7 @@ def share(hits: pd.Series, predictions: pd.DataFrame) -> Estimate:
 
 
 def accuracy(predictions: pd.DataFrame) -> Estimate:
+    """The percent that are right, with an interval that allows for twins and clusters."""
     return share(is_correct(predictions), predictions)
 
 
@@ -43,6 +44,7 @@ def accuracy_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
 
 
 def kappa_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
+    """The difference in quadratic weighted kappa, paired by group."""
     if after.empty or before.empty:
         return NOT_RUN
     return _resampled(lambda new, old: _quadratic_kappa(new) - _quadratic_kappa(old), after, before)

@@ -35,10 +35,12 @@ class Headline:
 
 
 def estimates_in(rows: pd.DataFrame, value: str = "accuracy") -> list[Estimate]:
+    """Each row's `value`, `low` and `high`."""
     return [Estimate(*row) for row in rows[[value, "low", "high"]].itertuples(index=False)]
 
 
 def chart(headlines: Sequence[Headline]) -> Figure:
+    """A panel for each headline: the paper's number, and ours with their intervals."""
     figure, axes = panels(len(headlines), 1, 1.25 * len(headlines))
     for axis, headline in zip(axes, headlines, strict=True):
         marks = zip(headline.estimates, MARKS.values(), strict=True)

@@ -16,6 +16,7 @@ from secondlook._support.progress import tell
 
 
 def say(markdown: str) -> None:
+    """Show Markdown, without the indentation that it has in the code."""
     display(Markdown(inspect.cleandoc(markdown)))
 
 
@@ -37,6 +38,7 @@ def announce(text: str) -> None:
 
 
 def banner(title: str, text: str) -> None:
+    """A warning, on the page and in the terminal."""
     # The style is for JupyterLab, which does not know the book's classes.
     style = "border-left: 4px solid #D55E00; padding: 0 0.75em 0.5em"
     body = f'<p class="admonition-title"><b>{escape(title)}</b></p><p>{escape(text)}</p>'

@@ -20,6 +20,8 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 @dataclass(frozen=True)
 class RunFolder:
+    """A saved run: its `record`, and its tables by name, such as `run["claims"]`."""
+
     path: Path
     record: dict[str, Any]
 
@@ -79,6 +81,7 @@ def check_writable(path: Path, *extras: str) -> None:
 
 
 def check_outside(path: Path, images: Path) -> None:
+    """Stop if results would be written among the user's images."""
     if path.resolve().is_relative_to(images.resolve()):
         raise InputError(f"{path} is inside {images}, which is only read. Choose another folder.")
 

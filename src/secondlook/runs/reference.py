@@ -10,6 +10,7 @@ from secondlook.runs.settings import StudySettings
 
 
 def open_reference(study: str) -> RunFolder | None:
+    """None if the study has not been recorded yet."""
     path = RESULTS / study
     return RunFolder.open(path) if path.exists() else None
 

@@ -71,6 +71,7 @@ def _is_saved(out: Path, inputs: str) -> bool:
 
 
 def execute(source: Path, parameters: dict[str, Any]) -> nbformat.NotebookNode:
+    """The executed notebook. If a cell fails, this raises an `InputError` that says why."""
     encryption = "auto" if zmq.has("curve") else "disabled"
     with TemporaryDirectory() as scratch:
         output = Path(scratch, source.name)

@@ -102,6 +102,8 @@ def _train(
 
 
 class Classification(Task):
+    """The task behind `train_classifier`. `best` is the model at its best epoch so far."""
+
     def __init__(
         self,
         build: Build,

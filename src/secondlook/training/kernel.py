@@ -80,6 +80,7 @@ def kernel_probabilities(
     test: np.ndarray,
     penalty: float,
 ) -> np.ndarray:
+    """Fit a `KernelModel` to the `train` rows. Returns (test rows, classes)."""
     known = [part[train] for part in features]
     model = KernelModel.fit(known, labels[train], groups[train], penalty)
     return model.probabilities([part[test] for part in features])

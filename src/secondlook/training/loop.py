@@ -102,6 +102,7 @@ def run_training(
 
 
 def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
+    """A network's parameters and buffers by name, as arrays that can be cached or saved."""
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 

@@ -12,6 +12,8 @@ MOMENTUM, ROUNDS, POLYNOMIAL = 0.9, 5, (3.4445, -4.775, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
+    """For the weights of convolutions. The updates are orthogonalised in this `precision`."""
+
     def __init__(self, weights: Iterable[Tensor], rate: float, precision: torch.dtype) -> None:
         super().__init__(weights, {"lr": rate})
         self.precision = precision

@@ -17,6 +17,8 @@ MOST_RUNS, LONGEST_NAME = 1000, 120
 
 @dataclass(frozen=True)
 class Combination:
+    """One run of a sweep: the `varied` parameters' values, and the `fixed` ones."""
+
     study: Study
     varied: dict[str, str]
     fixed: dict[str, str]

@@ -26,6 +26,8 @@ RELATIVES = {
 
 
 class Baseline(NamedTuple):
+    """A pretrained network, and any recurrent layers that follow it."""
+
     network: str
     recurrent: tuple[str, ...] = ()
 

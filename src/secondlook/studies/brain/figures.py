@@ -18,13 +18,15 @@ from secondlook.report.plots import (
 from secondlook.report.tables import Runs
 from secondlook.studies.brain import published
 
-OFFICIAL, UNSEEN, SHUFFLED, GROUPED = WAYS = (
+OFFICIAL, UNSEEN, SHUFFLED, GROUPED = SPLITS = (
     "official folders",
     "official, no twins",
     "pooled, shuffled",
     "pooled, twins together",
 )
-WAY_STYLES = dict(zip(WAYS, [(ORANGE, "s"), (RED, "v"), (GREEN, "D"), (BLUE, "o")], strict=True))
+SPLIT_STYLES = dict(
+    zip(SPLITS, [(ORANGE, "s"), (RED, "v"), (GREEN, "D"), (BLUE, "o")], strict=True)
+)
 
 
 def confusions(runs: Runs) -> Figure:
@@ -66,16 +68,18 @@ def precision_recall(runs: Runs) -> Figure:
 def learning_curves(runs: Runs) -> Figure:
     figure, axes = panels(1, len(runs), 2.6, sharey=True)
     for axis, (run, table) in zip(axes, runs.items(), strict=True):
-        for way, part in table.groupby("way", sort=False):
-            colour, marker = WAY_STYLES[str(way)]
-            axis.plot(part["epoch"], part["accuracy"], f"{marker}-", color=colour, ms=3, label=way)
+        for split, part in table.groupby("way", sort=False):
+            colour, marker = SPLIT_STYLES[str(split)]
+            axis.plot(
+                part["epoch"], part["accuracy"], f"{marker}-", color=colour, ms=3, label=split
+            )
         axis.set(title=run, xlabel="epoch")
         axis.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes[0].set_ylabel("validation accuracy (%)")
     return with_legend(figure, axes[0])
 
 
-def four_ways(runs: Runs, paper: bool) -> Figure:
+def accuracy_by_split(runs: Runs, paper: bool) -> Figure:
     models = list(pd.concat(runs.values())["model"].unique())
     figure, axes = panels(1, len(runs), 1 + 0.36 * len(models), sharex=True, sharey=True)
     printed = published.table(1)["accuracy"].reindex(models)
@@ -84,11 +88,11 @@ def four_ways(runs: Runs, paper: bool) -> Figure:
             axis.axhspan(place - 0.5, place + 0.5, color=INK, alpha=0.05, lw=0)
         if paper:
             axis.plot(printed, range(len(models)), "x", color=INK, mew=1.3, label="paper", zorder=3)
-        for number, (way, (colour, marker)) in enumerate(WAY_STYLES.items()):
-            rows = table[table["way"] == way]
+        for number, (split, (colour, marker)) in enumerate(SPLIT_STYLES.items()):
+            rows = table[table["way"] == split]
             places = rows["model"].map(models.index) + 0.18 * (number - 1.5)
             axis.hlines(places, rows["low"], rows["high"], colour, lw=0.9)
-            axis.plot(rows["accuracy"], places, marker, color=colour, ms=3.5, label=way)
+            axis.plot(rows["accuracy"], places, marker, color=colour, ms=3.5, label=split)
         axis.set(title=run, xlabel="accuracy (%)", xlim=(0, 100))
     axes[0].set_yticks(range(len(models)), models)
     axes[0].set_ylim(len(models) - 0.5, -0.5)

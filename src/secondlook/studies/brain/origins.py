@@ -25,6 +25,7 @@ def head(grey: np.ndarray) -> np.ndarray:
 
 
 def clues(grey: np.ndarray, sizes: np.ndarray) -> pd.DataFrame:
+    """A row for each grey image. `sizes` holds each file's width and height."""
     return pd.DataFrame(
         {
             "512 × 512 (%)": 100.0 * (sizes == SCANNER_SIZE).all(1),

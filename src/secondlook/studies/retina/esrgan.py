@@ -20,6 +20,8 @@ IMAGES_PER_SAVE = 64
 
 @dataclass(frozen=True)
 class Upscaler:
+    """Which weights of Real-ESRGAN to run, and where."""
+
     path: Path
     checksum: str
     hardware: Hardware

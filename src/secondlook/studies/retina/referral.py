@@ -16,6 +16,7 @@ def sensitivity(predictions: pd.DataFrame) -> Estimate:
 
 
 def specificity(predictions: pd.DataFrame) -> Estimate:
+    """Percent of the other eyes that are not called referable."""
     others = predictions[predictions["label"] < REFERABLE]
     return share(others["predicted"] < REFERABLE, others)
 

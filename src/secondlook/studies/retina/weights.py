@@ -38,6 +38,7 @@ MODELS = {
 
 
 def find(model: str, folder: Path | None = None) -> Path:
+    """The file of a model's weights, downloaded unless a `folder` is given."""
     release = MODELS[model]
     names = [f"{release.name}{suffix}".lower() for suffix in (".pth", ".safetensors")]
     if place := folder or provided("weights"):
@@ -58,6 +59,7 @@ def find(model: str, folder: Path | None = None) -> Path:
 
 
 def load(model: str, folder: Path | None, hardware: Hardware) -> Upscaler:
+    """A model's weights, after checking that they have its architecture."""
     path = find(model, folder)
     upscaler = Upscaler(path, checksum([path]), hardware)
     try:

@@ -50,5 +50,6 @@ def _enlarge(inputs: int, outputs: int) -> nn.Sequential:
 
 
 def config(width: int, epochs: int, optimiser: str) -> Config:
+    """How the autoencoder is built and trained, under `muon` or `adam`."""
     rates = {"muon": (2e-3, 0.02), "adam": (1e-3, None)}[optimiser]
     return Config(partial(Autoencoder, width), epochs, *rates)

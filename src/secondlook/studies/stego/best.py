@@ -75,6 +75,7 @@ def train(
     seed: int,
     hardware: Hardware,
 ) -> Guarded:
+    """As `train_mapper`, for our network, with damaged inputs and a guard in front."""
     build = partial(PatchMapper, targets.shape[1], width)
     config = Config(build, epochs, ADAM_RATE, MUON_RATE, _damaged)
     keys = _thumbnails(np.concatenate(inputs))

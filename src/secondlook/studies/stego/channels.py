@@ -15,11 +15,13 @@ PNG = "PNG"
 
 
 def jpeg(image: np.ndarray, quality: int) -> np.ndarray:
+    """An 8-bit RGB image after it is saved as JPEG and read again."""
     Image.fromarray(image).save(file := BytesIO(), "jpeg", quality=quality)
     return np.asarray(Image.open(file))
 
 
 def noisy(image: np.ndarray, deviation: float, random: np.random.Generator) -> np.ndarray:
+    """With Gaussian noise whose standard `deviation` is in grey levels."""
     noise = deviation * random.standard_normal(image.shape, np.float32)
     return (image + noise).round().clip(0, 255).astype(np.uint8)
 

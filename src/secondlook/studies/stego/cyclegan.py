@@ -93,6 +93,7 @@ def generator_losses(
 
 
 def discriminator_loss(discriminator: nn.Module, real: Tensor, fake: Tensor) -> Tensor:
+    """Least squares: a real image should score 1, and a fake one 0."""
     of_real, of_fake = discriminator(torch.cat([real, fake.detach()])).chunk(2)
     return ((of_real - 1).square().mean() + of_fake.square().mean()) / 2
 
@@ -107,6 +108,7 @@ class CycleGan:
 
 @cached
 def translate(gan: CycleGan, images: np.ndarray, into: str) -> np.ndarray:
+    """8-bit (images, height, width, 3), turned `into` one of the `DOMAINS`."""
     return apply(Generator(gan.width), gan.weights[into], images, gan.hardware)
 
 

@@ -32,6 +32,8 @@ class Config:
 
 @dataclass(frozen=True)
 class Mapper:
+    """A trained network. Call it on 8-bit (images, size, size, 3) to get their partners."""
+
     config: Config
     weights: dict[str, np.ndarray]
     history: pd.DataFrame

@@ -25,10 +25,12 @@ def lsb_hide(secrets: np.ndarray, covers: np.ndarray) -> np.ndarray:
 
 
 def lsb_bits(images: np.ndarray) -> np.ndarray:
+    """The hidden bits of each stego image, as (images, bits)."""
     return images.reshape(len(images), -1)[:, : 8 * 3 * (images.shape[1] // 3) ** 2] & 1
 
 
 def lsb_reveal(images: np.ndarray) -> np.ndarray:
+    """The secrets in the stego images, enlarged to their size again."""
     size = images.shape[1]
     small = np.packbits(lsb_bits(images), axis=1).reshape(-1, size // 3, size // 3, 3)
     return resize_all(small, size)

@@ -16,6 +16,7 @@ class Sigmoid(nn.Module):
 
 
 def as_tensor(images: np.ndarray, hardware: Hardware) -> Tensor:
+    """8-bit (images, height, width, 3) to (images, 3, height, width), from 0 to 1."""
     return torch.tensor(images, device=hardware.device).permute(0, 3, 1, 2) / 255
 
 
