@@ -80,7 +80,7 @@ def test_classes_are_in_natural_order_whatever_their_letter_case(tmp_path):
 )
 def test_a_folder_that_cannot_be_understood_is_explained(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
-        catalogue(make(tmp_path, *files.split()))
+        catalogue(make(tmp_path, *files.split())).require_labels()
 
 
 def test_too_many_images_are_refused_unread(flat):
@@ -123,7 +123,7 @@ def test_a_table_as_people_save_it_gives_the_same_labels(flat, text):
 def test_a_bad_table_is_explained(flat, content, message):
     (flat / "labels.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(InputError, match=message):
-        catalogue(flat)
+        catalogue(flat).require_labels()
 
 
 def test_hints_name_the_table_and_its_columns(flat):
@@ -226,5 +226,5 @@ def test_an_empty_class_folder_is_named_and_a_looping_link_refused(tmp_path):
     (make(tmp_path, "a/1.png", "b/2.png") / "c").mkdir()
     assert catalogue(tmp_path).notes == ("These folders hold no images: c.",)
     (tmp_path / "c" / "up").symlink_to(tmp_path)
-    with pytest.raises(InputError, match="up is a link to a folder that holds it"):
+    with pytest.raises(InputError, match="up is a link that leads back to a folder that holds it"):
         catalogue(tmp_path)

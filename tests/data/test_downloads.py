@@ -27,6 +27,7 @@ from secondlook.errors import InputError, UnavailableError
 from secondlook.studies.batik import dataset, filters
 from secondlook.studies.batik.settings import BACKBONES
 from secondlook.training.backbones import Backbone
+from secondlook.training.features import extract
 from secondlook.training.hardware import Hardware
 
 
@@ -49,6 +50,10 @@ def like_mendeley(folder):
     return zipped({"Batik Nitik 960.zip": zipped(files)})
 
 
+def load(folder):
+    return dataset.load(folder, 60, allow_stand_in=False)
+
+
 @pytest.fixture
 def source(server, batik_folder, cache):
     server.body = like_mendeley(batik_folder)
@@ -56,7 +61,7 @@ def source(server, batik_folder, cache):
 
 
 def test_a_whole_download_is_unpacked_and_kept(server, source, batik_folder):
-    assert dataset.read(locate(source)).fingerprint == dataset.read(batik_folder).fingerprint
+    assert load(locate(source)).fingerprint == load(batik_folder).fingerprint
     locate(source)
     assert server.requests == 1
 
@@ -83,7 +88,7 @@ def test_a_bad_download_leaves_nothing_and_can_be_retried(server, source, cache,
 
 def test_the_real_files_pass_their_checksums(real_data, server, cache):
     server.body = like_mendeley(real_data / "batik")
-    assert dataset.read(locate(replace(dataset.SOURCE, url=server.url))).origin == "official"
+    assert load(locate(replace(dataset.SOURCE, url=server.url))).origin == "official"
     banks = {f"bsif/texturefilters/{p.name}": p.read_bytes() for p in real_data.glob("bsif/*")}
     server.body = zipped(banks | {"bsif/demo.mat": b"other"})
     folder = locate(replace(filters.SOURCE, url=server.url))
@@ -366,7 +371,8 @@ def test_a_backbone_is_timms_with_the_cached_weights_and_ignores_exposure(
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     _, size, layers = BACKBONES[name]
     one, other = np.random.default_rng(0).integers(120, size=(2, size, size, 3), dtype=np.uint8)
-    features = Backbone.load(name, size, layers, Hardware())(np.stack([one, 2 * one + 9, other]))
+    backbone = Backbone.pretrained(name, size, Hardware(), "per image", layers)
+    features, _ = extract(backbone, np.stack([one, 2 * one + 9, other]))
     options = {"img_size": size} if name.startswith("vit") else {}
     weights = {"file": str(weights_path(name))}
     plain = timm.create_model(name, True, pretrained_cfg_overlay=weights, **options).eval()
