@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +18,8 @@ from secondlook.data.labels.names import Finder
 from secondlook.data.labels.statements import Hints, plain, read_statements
 from secondlook.data.labels.tables import read_table, tables_among
 from secondlook.data.listing import MOST_IMAGES, is_clutter, list_images
+from secondlook.data.reading import white_level
+from secondlook.data.scale import Scale
 from secondlook.errors import InputError, listing
 
 WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
@@ -54,6 +57,11 @@ class Catalogue:
 
     def __len__(self) -> int:
         return len(self.files)
+
+    @cached_property
+    def white(self) -> Scale | None:
+        """The one scale of the set's images of over 8 bits. Some are read to find it."""
+        return white_level(self.paths.tolist())
 
     def take(self, rows: np.ndarray) -> Self:
         return take_rows(self, rows)

@@ -1,6 +1,7 @@
 """One image file to the pixels that a viewer would show."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -8,64 +9,114 @@ import tifffile
 from PIL import Image, ImageOps
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, PLANAR_CONFIGURATION
 
+from secondlook.data import dicom
+from secondlook.data.scale import Scale, to_8_bits
+
 MAX_PIXELS = 64_000_000
 DEEP_GREY = ("I", "F")  # how Pillow's modes of over 8 bits start
+NEARLY_WHITE = 224
 
 
-def read_image(path: Path, enough: int | None = None) -> np.ndarray:
-    """Upright 8-bit RGB, on white where transparent. A JPEG may shrink to `enough` a side."""
+class Decoded(NamedTuple):
+    """An image at the depth of its file."""
+
+    values: np.ndarray  # (height, width) or (height, width, 3)
+    alpha: np.ndarray | None = None  # 8-bit (height, width); 0 is transparent
+    zero_is_white: bool = False
+
+
+def read_image(path: Path, enough: int | None = None, white: Scale | None = None) -> np.ndarray:
+    """Upright 8-bit RGB: (height, width, 3). A JPEG may shrink to `enough` a side.
+
+    A deep image is put on the scale `white`, which is its set's, or else on one of its own.
+    """
+    return _shown(decode(path, enough), white)
+
+
+def as_rgb(image: Image.Image, white: Scale | None = None) -> np.ndarray:
+    """An image of any of Pillow's modes as 8-bit (height, width, 3)."""
+    return _shown(_from_pillow(image), white)
+
+
+def is_deep(path: Path) -> bool:
+    """Whether a file needs a scale to be shown in 8 bits, from its header."""
+    if dicom.is_dicom(path):
+        return dicom.read_header(path).is_deep
+    with Image.open(path) as image:
+        return image.mode.startswith(DEEP_GREY) or _has_deep_colour(image) or _has_planes(image)
+
+
+def decode(path: Path, enough: int | None = None) -> Decoded:
+    """The upright image, before any scaling. Raises OSError or ValueError for a bad file."""
+    if dicom.is_dicom(path):
+        _require_few_pixels(*dicom.read_header(path).size)
+        values, zero_is_white = dicom.read_pixels(path)
+        return Decoded(values, zero_is_white=zero_is_white)
     # Given a name, Pillow maps a TIFF into memory, and scrambles one that must be turned.
     with path.open("rb") as file, Image.open(file) as image:
-        if image.width * image.height > MAX_PIXELS:
-            raise ValueError(f"{image.width}x{image.height} is over {MAX_PIXELS:,} pixels")
+        _require_few_pixels(*image.size)
         if enough:
             image.draft(None, (enough, enough))
-        tags = dict(getattr(image, "tag_v2", {}))
-        if tags.get(PLANAR_CONFIGURATION) == 2 and tags.get(BITSPERSAMPLE, ())[:3] == (16, 16, 16):
-            return to_8_bits(np.dstack(list(tifffile.imread(path, key=0)[:3])))
-        deep_colour = any(kind in str(image.tile) for kind in ("RGB;16", "RGBA;16", "LA;16"))
+        if _has_planes(image):
+            return Decoded(np.dstack(list(tifffile.imread(path, key=0)[:3])))
+        # Turning the image loads it, after which Pillow forgets how it was stored.
+        deep_colour, tags = _has_deep_colour(image), dict(getattr(image, "tag_v2", {}))
         ImageOps.exif_transpose(image, in_place=True)
         if deep_colour:
-            return _on_white(_with_deep_colour(path, image))
-        pixels = as_rgb(image)
-        zero_is_white = (
-            image.mode.startswith(DEEP_GREY) and tags.get(PHOTOMETRIC_INTERPRETATION) == 0
-        )
-        return ~pixels if zero_is_white else pixels
+            return _with_deep_colour(path, image)
+        if image.mode.startswith(DEEP_GREY) and tags.get(PHOTOMETRIC_INTERPRETATION) == 0:
+            return Decoded(np.asarray(image), zero_is_white=True)
+        return _from_pillow(image)
 
 
-def as_rgb(image: Image.Image) -> np.ndarray:
-    """An image of any of Pillow's modes as 8-bit (height, width, 3)."""
+def _require_few_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise ValueError(f"{width}x{height} is over {MAX_PIXELS:,} pixels")
+
+
+def _has_deep_colour(image: Image.Image) -> bool:
+    return any(kind in str(getattr(image, "tile", "")) for kind in ("RGB;16", "RGBA;16", "LA;16"))
+
+
+def _has_planes(image: Image.Image) -> bool:
+    """Whether it is a 16-bit TIFF that stores one colour after another, which Pillow misreads."""
+    tags = getattr(image, "tag_v2", {})
+    return tags.get(PLANAR_CONFIGURATION) == 2 and tags.get(BITSPERSAMPLE, ())[:3] == (16, 16, 16)
+
+
+def _from_pillow(image: Image.Image) -> Decoded:
     if image.mode.startswith(DEEP_GREY):
-        return cv2.cvtColor(to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2RGB)
-    return _on_white(image)
-
-
-def _on_white(image: Image.Image) -> np.ndarray:
+        return Decoded(np.asarray(image))
     if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA"))
-    return np.asarray(image.convert("RGB"))
+        rgba = np.asarray(image.convert("RGBA"))
+        return Decoded(rgba[..., :3], rgba[..., 3])
+    return Decoded(np.asarray(image.convert("RGB")))
 
 
-def _with_deep_colour(path: Path, shallow: Image.Image) -> Image.Image:
+def _with_deep_colour(path: Path, shallow: Image.Image) -> Decoded:
     """Pillow keeps only the upper 8 of 16 bits, which may all be zero."""
     flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
     if (deep := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
         raise ValueError("it is damaged")
-    image = Image.fromarray(to_8_bits(deep[..., ::-1]))
     if shallow.mode == "RGBA" and (opaque := (alpha := np.asarray(shallow)[..., 3]).max()):
-        image.putalpha(Image.fromarray((alpha / opaque * 255).astype(np.uint8)))
-    return image
+        return Decoded(deep[..., ::-1], (alpha / opaque * 255).astype(np.uint8))
+    return Decoded(deep[..., ::-1])
 
 
-def to_8_bits(pixels: np.ndarray) -> np.ndarray:
-    """Scanners put 10, 12 or 14 bits into 16, so white is the top of the least depth that fits."""
-    values = np.nan_to_num(pixels.astype(np.float32), posinf=0, neginf=0)
-    values -= min(values.min(), 0)
-    top = values.max()
-    if pixels.dtype.kind == "f" and top < 16:  # from 0 to 1, with overshoot, or standardised
-        white = max(top, 1)
-    else:
-        white = next((2**bits - 1 for bits in (8, 10, 12, 14, 16) if top < 2**bits), top)
-    return (np.minimum(values, white) * (255 / white)).round().astype(np.uint8)
+def _shown(decoded: Decoded, white: Scale | None) -> np.ndarray:
+    values, alpha, zero_is_white = decoded
+    pixels = values if values.dtype == np.uint8 else to_8_bits(values, white)
+    if zero_is_white:
+        pixels = 255 - pixels
+    if pixels.ndim == 2:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    return pixels if alpha is None else _on_background(pixels, alpha)
+
+
+def _on_background(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """On white, unless most of the drawing would vanish there. Grey shows both white and black."""
+    is_light = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) >= NEARLY_WHITE
+    colour = "grey" if alpha[is_light].sum() > alpha.sum() / 2 else "white"
+    drawing = Image.fromarray(np.dstack([rgb, alpha]))
+    background = Image.new("RGBA", drawing.size, colour)
+    return np.asarray(Image.alpha_composite(background, drawing).convert("RGB"))

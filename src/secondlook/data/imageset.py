@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from secondlook.data.images import to_grey
+from secondlook.data.scale import Scale
 
 Origin = Literal["official", "own", "stand-in"]
 
@@ -33,6 +34,7 @@ class ImageSet:
     origin: Origin
     fingerprint: str
     note: str = ""  # what was left out, or why these are stand-ins
+    white: Scale | None = None  # the scale that its files of over 8 bits were read on
 
     def __len__(self) -> int:
         return len(self.labels)

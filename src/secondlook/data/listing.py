@@ -4,17 +4,26 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from secondlook._support.progress import progress
+from secondlook.data.dicom import DICOM_SUFFIXES, is_dicom, read_header
 from secondlook.errors import InputError, listing
 
 MOST_IMAGES = 200_000
-SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", *DICOM_SUFFIXES}
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 # Pictures that we do not read. Passing over them would shrink the set unseen.
 OTHER_PICTURES = {
     *(".heic", ".heif", ".avif", ".gif", ".jfif", ".jp2", ".jxl", ".pgm", ".ppm", ".psd"),
-    *(".dcm", ".nii", ".dng", ".cr2", ".cr3", ".nef", ".arw"),
+    *(".nii", ".dng", ".cr2", ".cr3", ".nef", ".arw"),
 }
+
+
+class Contents(NamedTuple):
+    images: list[Path]
+    others: list[Path]
+    dicom_patients: list[str]  # for each image, or empty; never to be shown or stored
 
 
 def is_clutter(relative: Path) -> bool:
@@ -47,7 +56,7 @@ def find_files(folder: Path) -> list[Path]:
 
 
 def find_images(folder: Path) -> list[Path]:
-    return [path for path in find_files(folder) if path.suffix.lower() in SUFFIXES]
+    return _sort_out(find_files(folder)).images
 
 
 def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
@@ -57,6 +66,12 @@ def shared_depth(folders: Sequence[tuple[str, ...]]) -> int:
 
 def list_images(folder: Path, most: int = MOST_IMAGES) -> tuple[list[Path], list[Path]]:
     """The images below a folder, and its other files."""
+    images, others, _ = list_contents(folder, most)
+    return images, others
+
+
+def list_contents(folder: Path, most: int = MOST_IMAGES) -> Contents:
+    """As `list_images`, with the patient that each DICOM image's header names."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
     found = find_files(folder)
@@ -64,8 +79,27 @@ def list_images(folder: Path, most: int = MOST_IMAGES) -> tuple[list[Path], list
         raise InputError(f"Convert these to JPEG or PNG, or move them away: {listing(odd)}.")
     if garbled := [ascii(path.name) for path in found if re.search("[\ud800-\udfff]", str(path))]:
         raise InputError(f"Rename these, as their paths are not valid text: {listing(garbled)}.")
-    if not (images := [path for path in found if path.suffix.lower() in SUFFIXES]):
+    contents = _sort_out(found)
+    if not contents.images:
         raise InputError(f"There are no images in {folder}.")
-    if len(images) > most:
-        raise InputError(f"{folder} holds {len(images):,} images; the limit is {most:,}.")
-    return images, [path for path in found if path.suffix.lower() not in SUFFIXES]
+    if len(contents.images) > most:
+        raise InputError(f"{folder} holds {len(contents.images):,} images; the limit is {most:,}.")
+    return contents
+
+
+def _sort_out(files: list[Path]) -> Contents:
+    contents = Contents([], [], [])
+    for path in progress(files, "Listing images", leave=False):
+        is_image, patient = path.suffix.lower() in SUFFIXES, ""
+        if is_dicom(path):
+            try:
+                header = read_header(path)
+                is_image, patient = header.is_image, header.patient
+            except (OSError, ValueError):  # it is named with the other bad images, when it is read
+                is_image = True
+        if is_image:
+            contents.images.append(path)
+            contents.dicom_patients.append(patient)
+        else:
+            contents.others.append(path)
+    return contents

@@ -12,6 +12,7 @@ from secondlook.data.catalogue import Catalogue
 from secondlook.data.imageset import ImageSet
 from secondlook.data.labels.folders import TEST
 from secondlook.data.reading import file_digests, read_images, size_of
+from secondlook.data.scale import Scale
 from secondlook.data.sources import KaggleSource, Source, locate
 from secondlook.errors import UnavailableError
 
@@ -48,7 +49,7 @@ def read_set(found: Catalogue, size: int) -> ImageSet:
     The fingerprint covers each file's content, label and side of the split, but not its name.
     """
     digests, in_test_folder = file_digests(found.paths.tolist()), found.sides == TEST
-    images, sizes = _read_files(found.paths.tolist(), digests, size)
+    images, sizes = _read_files(found.paths.tolist(), digests, size, found.white)
     rows = zip(digests, found.labels, in_test_folder, strict=True)
     lines = sorted(f"{digest} {label} {tested}\n" for digest, label, tested in rows)
     return ImageSet(
@@ -63,6 +64,7 @@ def read_set(found: Catalogue, size: int) -> ImageSet:
         "own",
         sha256("".join(lines).encode()).hexdigest(),
         " ".join(found.notes),
+        found.white,
     )
 
 
@@ -86,6 +88,8 @@ def generated_set(
 
 
 @cached
-def _read_files(paths: list[Path], digests: list[str], size: int) -> tuple[np.ndarray, np.ndarray]:
+def _read_files(
+    paths: list[Path], digests: list[str], size: int, white: Scale | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Decoding thousands of large files takes minutes. The `digests` make the cache see edits."""
-    return read_images(paths, size), np.array([size_of(path) for path in paths])
+    return read_images(paths, size, white), np.array([size_of(path) for path in paths])

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,17 +10,26 @@ import numpy as np
 from PIL import Image
 
 from secondlook._support.progress import parallel_map
-from secondlook.data.decoding import MAX_PIXELS
+from secondlook.data.decoding import MAX_PIXELS, decode, is_deep
+from secondlook.data.dicom import is_dicom, read_header
 from secondlook.data.images import resize
 from secondlook.data.inputs import Source, read_rgb
 from secondlook.data.listing import shared_depth
+from secondlook.data.scale import Scale, extremes, scale_between
 from secondlook.errors import InputError, listing
 
 Result = TypeVar("Result")
 
+UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
+NEVER_DEEP = {".jpg", ".jpeg", ".bmp", ".webp"}
+# How many images are looked at to choose a set's scale: their headers, and then their pixels.
+MOST_HEADERS, MOST_MEASURED = 2000, 300
+
 
 def size_of(path: Path) -> tuple[int, int]:
     """The width and height as stored, from the file's header."""
+    if is_dicom(path):
+        return read_header(path).size
     with Image.open(path) as image:
         return image.size
 
@@ -35,7 +45,7 @@ def for_each_image(work: Callable[[int], Result], sources: Sequence[Source]) -> 
             problems[index] = "empty, or not an image"
         except Image.DecompressionBombError:
             problems[index] = f"over {MAX_PIXELS:,} pixels"
-        except (OSError, ValueError, SyntaxError) as error:
+        except UNREADABLE as error:
             if not isinstance(sources[index], Path):
                 raise
             problems[index] = str(error)
@@ -49,15 +59,56 @@ def for_each_image(work: Callable[[int], Result], sources: Sequence[Source]) -> 
     return results
 
 
-def read_images(sources: Sequence[Source], size: int) -> np.ndarray:
-    """The images as 8-bit RGB, each squeezed to a square: (images, size, size, 3)."""
+def read_images(sources: Sequence[Source], size: int, white: Scale | None = None) -> np.ndarray:
+    """The images as 8-bit RGB, each squeezed to a square: (images, size, size, 3).
+
+    Deep images are put on the scale `white`, or else each on its own.
+    """
     images = np.empty((len(sources), size, size, 3), np.uint8)
 
     def read(index: int) -> None:
-        images[index] = resize(read_rgb(sources[index]), size)
+        images[index] = resize(read_rgb(sources[index], white=white), size)
 
     for_each_image(read, sources)
     return images
+
+
+def white_level(sources: Sequence[Source]) -> Scale | None:
+    """One scale for all the deep images of a set, or None if it has none.
+
+    On scales of their own, a dim image and a bright one would look alike. A large set is sampled.
+    """
+    possible = [s for s in sources if not (isinstance(s, Path) and s.suffix.lower() in NEVER_DEEP)]
+    deep = [source for source in _sample(possible, MOST_HEADERS) if _is_deep(source)]
+    measured = parallel_map(_measure, _sample(deep, MOST_MEASURED), "Measuring brightness")
+    if not (rows := [row for row in measured if row]):
+        return None
+    lowest, highest, is_float = zip(*rows, strict=True)
+    # One overexposed image in a hundred does not darken all the others.
+    low = np.quantile(lowest, 0.01, method="lower")
+    high = np.quantile(highest, 0.99, method="higher")
+    return scale_between(low, high, all(is_float))
+
+
+def _sample(sources: list[Source], most: int) -> list[Source]:
+    """Always the same ones. Taking every other one could miss a class."""
+    return [sources[row] for row in np.random.default_rng(0).permutation(len(sources))[:most]]
+
+
+def _is_deep(source: Source) -> bool:
+    if not isinstance(source, Path):
+        return source.dtype == np.uint16
+    with suppress(*UNREADABLE):  # bad files are named later, all together, when they are read
+        return is_deep(source)
+    return False
+
+
+def _measure(source: Source) -> tuple[float, float, bool] | None:
+    """An image's lowest and highest value, and whether they are floats. None for a bad file."""
+    with suppress(*UNREADABLE):
+        values = decode(source).values if isinstance(source, Path) else source
+        return *extremes(values), values.dtype.kind == "f"
+    return None
 
 
 def file_digests(paths: Sequence[Path]) -> list[str]:
