@@ -6,8 +6,12 @@ import pytest
 import tifffile
 from PIL import Image
 
+from secondlook.data.catalogue import catalogue
 from secondlook.data.decoding import read_image
-from secondlook.data.reading import read_images
+from secondlook.data.inputs import gather, read_rgb
+from secondlook.data.loading import read_set
+from secondlook.data.reading import read_images, white_level
+from secondlook.data.scale import Scale
 from secondlook.errors import InputError
 
 COLOURS = np.uint8(
@@ -103,3 +107,72 @@ def test_an_oversized_image_is_refused_from_its_header_alone(tmp_path):
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(InputError, match=r"poster\.png.*over 64,000,000 pixels"):
         read_images([path], 32)
+
+
+@pytest.mark.parametrize("ink", [0, 128, 240, 255])
+def test_a_drawing_on_transparency_can_be_seen_in_any_shade(tmp_path, ink):
+    Image.fromarray(np.uint8([[[ink, 0], [ink, 255]]])).save(tmp_path / "logo.png")
+    background, drawn = read_image(tmp_path / "logo.png")[0, :, 0].tolist()
+    assert drawn == ink
+    assert abs(background - ink) > 100
+
+
+def saved(folder, images, suffix=".tif"):
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / f"{number}{suffix}" for number in range(len(images))]
+    for path, image in zip(paths, images, strict=True):
+        cv2.imwrite(str(path), image)
+    return paths
+
+
+@pytest.mark.parametrize(
+    ("bright", "suffix"),
+    [
+        (np.uint16(GREY) * 16, ".png"),
+        (np.uint16(PICTURE) * 16, ".png"),
+        (np.uint16(PICTURE) * 16, ".tif"),
+        (np.float32(GREY) * 16, ".tif"),
+        (np.float32(GREY) / 25, ".tif"),
+    ],
+)
+def test_a_dim_image_stays_dim_in_a_deep_set(tmp_path, bright, suffix):
+    paths = saved(tmp_path, [(bright / 4).astype(bright.dtype), bright], suffix)
+    dim, lit = read_images(paths, 16, white_level(paths)).max((1, 2, 3))
+    assert (dim, lit) == pytest.approx((64, 255), abs=1)
+    assert read_images(paths, 16).max((1, 2, 3)).min() > 250  # alone, each fills its own scale
+
+
+def test_a_signed_set_has_one_black(tmp_path):
+    paths = saved(tmp_path, [np.int16(GREY) * 8 - 1000, np.int16(GREY) * 8])
+    assert white_level(paths) == (-1000, 3095)
+
+
+def test_hot_pixels_do_not_move_the_scale(tmp_path):
+    clean = np.uint16(GREY) * 2
+    hot = clean.copy()
+    hot[0, 0] = hot[5:7, 5:7] = hot[:, 30] = 65535
+    paths = saved(tmp_path, [clean, hot], ".png")
+    white = white_level(paths)
+    assert white == (0, 1023)
+    one, other = (read_image(path, white=white) for path in paths)
+    assert np.array_equal(one[hot == clean], other[hot == clean])
+
+
+def test_a_set_of_8_bits_has_no_scale_and_bad_files_do_not_stop_the_search(tmp_path):
+    paths = [*saved(tmp_path, [PICTURE], ".png"), *saved(tmp_path, [GREY]), tmp_path / "gone.png"]
+    assert white_level([*paths, PICTURE]) is None
+
+
+def test_arrays_can_be_put_on_the_scale_of_a_set():
+    dim, white = np.full((8, 8), 1000, np.uint16), Scale(0, 4095)
+    given = gather([dim, Image.fromarray(dim)], white).sources
+    assert [read_rgb(source, white=white).max() for source in [*given, dim]] == [62, 62, 62]
+
+
+def test_a_catalogue_is_read_on_its_scale(tmp_path, cache):
+    saved(tmp_path / "set/dim", [np.uint16(GREY) * 4])
+    saved(tmp_path / "set/lit", [np.uint16(GREY) * 16])
+    found = catalogue(tmp_path / "set")
+    both, alone = read_set(found, 16), read_set(found.take(np.array([0])), 16)
+    assert (both.white, alone.white) == ((0, 4095), (0, 1023))
+    assert (both.images[0].max(), alone.images[0].max()) == (64, 254)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 DICOM_SUFFIXES = {".dcm", ".dicom", ".ima"}
 # The first of these that is filled in tells patients apart. A study is one patient's visit.
 IDENTIFIERS = ("PatientID", "PatientName", "StudyInstanceUID")
-PLACEHOLDER = re.compile(r"(anon(ymous|ymi[sz]ed)?|unknown|none|null|removed|patient|n/a|[ _^-])*")
+PLACEHOLDER = r"(anon(ymous|ymi[sz]ed)?|unknown|none|null|removed|patient|n/a|[ _^-])*"
 IMAGE_FIELDS = (
     *("SOPClassUID", "Rows", "Columns", "BitsAllocated"),
     *("WindowCenter", "WindowWidth", "VOILUTSequence"),
@@ -117,7 +117,7 @@ def _patient(dataset: "Dataset") -> str:
         element = dataset.get_item(keyword)
         stored = element.value if element is not None and element.value else b""
         text = stored.decode("latin-1").strip("\0 ").lower()
-        if not PLACEHOLDER.fullmatch(text):
+        if not re.fullmatch(PLACEHOLDER, text):
             return text
     return ""
 
