@@ -1,9 +1,7 @@
 """Every image of a user's folder, with its class, its side of the split and its patient."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -11,19 +9,31 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from secondlook.data.grouping import joined
 from secondlook.data.imageset import take_rows
-from secondlook.data.labels.folders import TEST, TRAIN, classes_from, may_be_classes, take_sides
-from secondlook.data.labels.names import Finder
-from secondlook.data.labels.statements import Hints, plain, read_statements
+from secondlook.data.labels.classes import UNLABELLED, distinct_spellings, number_classes
+from secondlook.data.labels.folders import (
+    TEST,
+    TRAIN,
+    Folders,
+    classes_beside,
+    classes_from,
+    may_be_classes,
+    outer_folders,
+    take_sides,
+)
+from secondlook.data.labels.layout import without_patients, without_wrappers
+from secondlook.data.labels.names import Finder, composed, plain
+from secondlook.data.labels.patients import find_patients
+from secondlook.data.labels.roles import Hints
+from secondlook.data.labels.statements import UNKNOWN, read_statements
 from secondlook.data.labels.tables import read_table, tables_among
-from secondlook.data.listing import MOST_IMAGES, is_clutter, list_images
+from secondlook.data.listing import MOST_IMAGES, is_clutter, list_contents
 from secondlook.data.reading import white_level
 from secondlook.data.scale import Scale
 from secondlook.errors import InputError, listing
 
 WORKBOOKS = {".xlsx", ".xls", ".ods", ".numbers"}
-NO_HINTS, UNLABELLED = Hints(), -1
+NO_HINTS = Hints()
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class Catalogue:
     patients: np.ndarray  # a group number for each image, its own if none is given
     notes: tuple[str, ...] = ()
     label_columns: dict[Path, str] = field(default_factory=dict)  # by table
+    patients_from: tuple[str, ...] = ()  # of "a table", "names" and "DICOM headers"
 
     @classmethod
     def of(
@@ -70,8 +81,16 @@ class Catalogue:
         if len(loose := self.files[self.labels == UNLABELLED]):
             raise InputError(f"These images in {self.folder} have no label: {listing(loose)}.")
 
-    def require_classes(self, fewest: int) -> None:
-        """Stop unless every image has one of two or more classes, each of `fewest` images."""
+    def require_classes(self, fewest: int) -> Self:
+        """The images to learn from and to score: all but a test side that has no labels at all.
+
+        Stops unless each of them has one of two or more classes, each of `fewest` images.
+        """
+        is_test = self.sides == TEST
+        if is_test.any() and (self.labels[is_test] == UNLABELLED).all():
+            note = f"The {is_test.sum():,} test images have no labels, and were left out."
+            rest = replace(self.take(~is_test), notes=(*self.notes, note))
+            return rest.require_classes(fewest)
         self.require_labels()
         if len(self.classes) < 2:
             raise InputError(
@@ -87,19 +106,22 @@ class Catalogue:
             raise InputError(
                 f"Too small to split. Each class needs {fewest} images: {listing(small)}."
             )
+        return self
 
 
 def catalogue(folder: Path, hints: Hints = NO_HINTS, most: int = MOST_IMAGES) -> Catalogue:
-    """Labels come from the tables in the folder if they have any, and else from its folders."""
-    images, others = list_images(folder, most)
+    """The images below a folder. Labels come from its tables first, and then from its folders."""
+    images, others, in_headers = list_contents(folder, most)
     files = [path.relative_to(folder).as_posix() for path in images]
     sides, parents = take_sides([tuple(file.split("/")[:-1]) for file in files])
+    parents = without_patients(without_wrappers(parents, sides), in_headers)
+    class_folders = outer_folders(parents) if may_be_classes(parents) else [""] * len(files)
     paths, finder = [hints.labels] if hints.labels else tables_among(others), Finder(files)
     tables = [table for path in paths if (table := read_table(path, finder))]
     if hints != NO_HINTS and not tables:
         raise InputError(f"No table names an image in {folder}. Looked in: {listing(paths)}.")
     said, notes, label_columns = read_statements(
-        tables, folder, finder, sides, hints, may_be_classes(parents)
+        tables, folder, finder, sides, hints, class_folders
     )
     used = {table.path.resolve() for table in tables}
     if unread := [p.relative_to(folder).as_posix() for p in others if p.resolve() not in used]:
@@ -107,23 +129,60 @@ def catalogue(folder: Path, hints: Hints = NO_HINTS, most: int = MOST_IMAGES) ->
     if empty := _empty_folders(folder, files):
         notes.append(f"These folders hold no images: {listing(empty)}.")
 
-    names = _stated(said, "label", files, "have more than one label") or classes_from(parents)
+    names, distinct = _labels(said, files, parents, sides)
     sheets = [path for path in others if path.suffix.lower() in WORKBOOKS]
     if not any(names) and (sheets := sheets + [p for p in paths if p.resolve() not in used]):
         raise InputError(
             f"No labels were found in {listing(sheets)}. Save the table as CSV, with the images' "
             "names in a column 'file' and their classes in a column 'label'."
         )
+    labels, classes = number_classes(names, distinct)
+    notes += _doubts(names, classes, class_folders)
+    patients = find_patients(said, files, names, in_headers)
     return Catalogue(
         folder,
         np.array(images),
         np.array(files),
-        *_numbered(names),
+        labels,
+        classes,
         _sides(said, files, sides),
-        _patients(said, files),
-        tuple(notes),
+        patients.groups,
+        (*notes, patients.note),
         label_columns,
+        patients.sources,
     )
+
+
+def _labels(
+    said: pd.DataFrame, files: Sequence[str], parents: Sequence[Folders], sides: Sequence[str]
+) -> tuple[list[str], set[str]]:
+    """Each image's label as it is spelt, or "", and the labels whose exact spelling matters."""
+    stated = _stated(said, "label", files, "have more than one label")
+    if not stated:
+        by_folder = classes_from(parents)
+        return by_folder, distinct_spellings(by_folder, sides, set())
+    by_folder = classes_beside(stated, parents)
+    names = [label or folder for label, folder in zip(stated, by_folder, strict=True)]
+    return names, distinct_spellings(by_folder, sides, set(stated))
+
+
+def _doubts(
+    names: Sequence[str], classes: Sequence[str], class_folders: Sequence[str]
+) -> list[str]:
+    """Notes on the labels that could have been read another way."""
+    notes = []
+    unused = {folder for name, folder in zip(names, class_folders, strict=True) if not name}
+    if unused := unused - {""}:
+        notes.append(
+            f"Not read as classes, as no table has such labels: {listing(sorted(unused))}."
+        )
+    if respelt := sorted({composed(name) for name in set(names)} - {"", *classes}):
+        notes.append(f"Read as other spellings of a class: {listing(respelt)}.")
+    if gaps := [name for name in classes if name and plain(name) in UNKNOWN]:
+        notes.append(
+            f"Read as a class: {listing(gaps)}. For a missing label, leave the cell empty."
+        )
+    return notes
 
 
 def _empty_folders(folder: Path, files: Sequence[str]) -> list[str]:
@@ -167,25 +226,3 @@ def _sides(said: pd.DataFrame, files: Sequence[str], by_folder: list[str]) -> np
     if len(loose := np.compress(sides == "", files)):
         raise InputError(f"These images are on no side of the split: {listing(loose)}.")
     return sides.to_numpy(str)
-
-
-def _numbered(names: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Names that differ only in letter case are one class, spelt as it most often is."""
-    spellings = pd.Series([name for name in names if name] or [""]).value_counts().index[::-1]
-    spelt = {plain(name): unicodedata.normalize("NFC", name).strip() for name in spellings}
-    order = sorted(spelt, key=lambda key: (re.sub(r"\d+", lambda n: n[0].zfill(20), key), key))
-    number = {name: order.index(plain(name)) for name in spellings}
-    return np.array([number.get(name, UNLABELLED) for name in names]), tuple(
-        spelt[key] for key in order
-    )
-
-
-def _patients(said: pd.DataFrame, files: Sequence[str]) -> np.ndarray:
-    groupings = [np.arange(len(files))]
-    for _, names in said.set_index("row").filter(like="group ").items():
-        names = names[names.fillna("") != ""].reset_index().drop_duplicates().set_index("row")
-        if len(twice := names.index[names.index.duplicated()]):
-            named = listing(files[row] for row in twice)
-            raise InputError(f"These images belong to more than one patient or group: {named}.")
-        groupings.append(pd.factorize(names.iloc[:, 0].reindex(range(len(files))))[0])
-    return joined(*groupings)

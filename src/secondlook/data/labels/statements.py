@@ -4,37 +4,23 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from secondlook.data.labels.folders import side_named
-from secondlook.data.labels.names import Finder, folded
-from secondlook.data.labels.tables import GROUP, LABEL, Table, named_as, not_utf8
+from secondlook.data.labels.names import Finder, plain
+from secondlook.data.labels.one_hot import one_hot_labels
+from secondlook.data.labels.roles import Hints, Roles, assign_roles
+from secondlook.data.labels.tables import GROUP, Table, named_as, not_utf8
 from secondlook.errors import InputError, listing
 
-UNKNOWN = ["na", "n/a", "nan", "null"]
+# What programs write for a gap. Among words, only the first kind cannot be the name of a class.
+GAPS = {"", "#n/a", "<na>"}
+UNKNOWN = GAPS | {"na", "n/a", "nan", "null", "none", "?", "-", "."}
+NUMBER = re.compile(r"[-+]?\d*[.,]?\d+|true|false")
 PEOPLE = {"subject": "patient", "participant": "patient", "person": "patient"}
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What to read where it cannot be guessed."""
-
-    labels: Path | None = None
-    label_column: str | None = None
-    group_column: str | None = None
-
-
-@dataclass(frozen=True)
-class Roles:
-    """The columns of one table, by what they are used for."""
-
-    labels: list[str]
-    groups: list[str]
-    split: list[str]
 
 
 def read_statements(
@@ -43,23 +29,25 @@ def read_statements(
     finder: Finder,
     sides: Sequence[str],
     hints: Hints,
-    has_class_folders: bool,
+    class_folders: Sequence[str],
 ) -> tuple[pd.DataFrame, list[str], dict[Path, str]]:
     """A row for each row of the tables, a note on each table, and each one's label column.
 
     `row` is the image's number. `side` comes from a column, and `listed` from the table's name.
-    Each column that starts with `group` holds a patient's name.
+    Each column that starts with `group` holds a patient's name. A missing label is empty.
     """
     parts, notes = [pd.DataFrame(columns=["row", "label", "side", "listed"])], []
     label_columns = {}
-    for table, roles in zip(tables, _roles(tables, hints, has_class_folders), strict=True):
+    for table, roles in zip(
+        tables, assign_roles(tables, hints, finder, class_folders), strict=True
+    ):
         used = {"labels": roles.labels, "patients or groups": roles.groups, "split": roles.split}
         if any(used.values()) or side_named(table.path.stem):
             said = _said(table, roles)
             beside = Path(os.path.relpath(table.path.parent, folder)).as_posix()
             parts.append(said.assign(row=_rows(said, finder, sides, beside, table.path)))
         if roles.labels:
-            label_columns[table.path] = roles.labels[0]
+            label_columns[table.path] = ", ".join(roles.labels)
         taken = set(chain(*used.values()))
         used["nothing"] = [name for name in table.others if name not in taken]
         note = "; ".join(f"{role} from {listing(names)}" for role, names in used.items() if names)
@@ -67,61 +55,18 @@ def read_statements(
     return pd.concat(parts), notes, label_columns
 
 
-def _roles(tables: Sequence[Table], hints: Hints, has_class_folders: bool) -> list[Roles]:
-    label, group = (_hinted(name, tables) for name in (hints.label_column, hints.group_column))
-    roles, spare = [], []
-    for table in tables:
-        rest = [name for name in table.others if name not in (label, group)]
-        split = [name for name in rest if not named_as(LABEL, name) and _names_sides(table, name)]
-        groups = [name for name in rest if named_as(GROUP, name) and name not in split]
-        usual = ["label"] if "label" in rest else [name for name in rest if named_as(LABEL, name)]
-        labels = [name for name in table.others if name == label] if label else usual
-        groups += [group] if group and group in table.cells else []
-        roles.append(Roles(labels, groups, split[:1]))
-        spare.append([name for name in rest if name not in [*split, *groups, "id"]])
-    if not has_class_folders and not any(own.labels for own in roles):
-        _require_one(sorted(set().union(*spare)), listing(table.path for table in tables))
-        for own, names in zip(roles, spare, strict=True):
-            own.labels.extend(names)
-    for table, own in zip(tables, roles, strict=True):
-        _require_one(own.labels, str(table.path))
-    return roles
-
-
-def _hinted(name: str | None, tables: Sequence[Table]) -> str:
-    present = dict.fromkeys(own for table in tables for own in table.cells.columns if own)
-    if name and name.lower() not in present:
-        raise InputError(f"No table has a column '{name}'. There are {listing(present)}.")
-    return (name or "").lower()
-
-
-def _require_one(labels: list[str], where: str) -> None:
-    if len(labels) > 1:
-        raise InputError(
-            f"In {where}, the labels could be in any of {listing(labels)}. "
-            "Rename one column 'label', or name it with --label-column."
-        )
-
-
-def _names_sides(table: Table, name: str) -> bool:
-    sides = set(map(side_named, set(table.cells[[name]].to_numpy().ravel())))
-    return "" not in sides or len(sides) > 2
-
-
 def _said(table: Table, roles: Roles) -> pd.DataFrame:
     said = pd.DataFrame({"id": table[table.ids], "listed": side_named(table.path.stem)})
-    said["label"] = table[roles.labels[0]] if roles.labels else ""
+    said["label"] = _labels(table, roles) if roles.labels else ""
     said["side"] = table[roles.split[0]].map(side_named) if roles.split else ""
     kinds = Counter[str]()
     for name in roles.groups:
         # One table's `Patient ID` is another's `patient`.
         kind = match[1] if (match := named_as(GROUP, name)) else name
         kinds[kind := PEOPLE.get(kind, kind)] += 1
-        said[f"group {kind} {kinds[kind]}"] = table[name].map(plain).replace(UNKNOWN, "")
+        said[f"group {kind} {kinds[kind]}"] = table[name].map(plain).replace(list(UNKNOWN), "")
     if (said["label"] + said["id"]).str.contains("\ufffd").any():
         raise not_utf8(table.path)
-    if roles.labels and len(blank := said["id"][said["label"] == ""]):
-        raise InputError(f"{table.path} gives no label to {listing(blank)}.")
     if roles.split and len(blank := said["id"][said["side"] == ""]):
         raise InputError(
             f"In {table.path}, the column {roles.split[0]} must say train, val or test for "
@@ -130,9 +75,13 @@ def _said(table: Table, roles: Roles) -> pd.DataFrame:
     return said
 
 
-def plain(name: str) -> str:
-    """Equal for the spellings of one class or patient. A column with gaps saves 1 as 1.0."""
-    return re.sub(r"^(\d+)[.,]0$", r"\1", folded(name))
+def _labels(table: Table, roles: Roles) -> pd.Series:
+    """Empty where there is none. `NA` is a gap among numbers, but may be a class among words."""
+    if roles.is_one_hot:
+        return one_hot_labels(table, roles.labels)
+    (name,) = roles.labels
+    is_numeric = all(map(NUMBER.fullmatch, table.values_in(name) - UNKNOWN))
+    return table[name].mask(table[name].map(plain).isin(UNKNOWN if is_numeric else GAPS), "")
 
 
 def _rows(

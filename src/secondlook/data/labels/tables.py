@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from secondlook.data.labels.cells import column, readings
-from secondlook.data.labels.names import EXTENSION, Finder
+from secondlook.data.labels.names import EXTENSION, Finder, plain
 from secondlook.errors import InputError, listing
 
 TABLES = {".csv", ".tsv"}
@@ -24,9 +24,14 @@ class Table:
     path: Path
     cells: pd.DataFrame  # text, under names in lower case
     ids: str  # the column that names the images
+    headings: dict[str, str]  # each column's name as it was written
 
     def __getitem__(self, name: str) -> pd.Series:
         return column(self.cells, name, self.path)
+
+    def values_in(self, name: str) -> set[str]:
+        """The different cells of a column, each in its plain spelling."""
+        return set(map(plain, set(self.cells[[name]].to_numpy().ravel())))
 
     @property
     def others(self) -> list[str]:
@@ -54,12 +59,17 @@ def read_table(path: Path, finder: Finder) -> Table | None:
     if "\0" in start:
         raise not_utf8(path)
     # A title can pass as a header too, so among equals the lowest wins.
-    found = [(cells, _images_named(cells, finder)) for cells in readings(path, is_header)][::-1]
-    if found := [(cells, counts) for cells, counts in found if counts]:
-        cells, counts = max(found, key=lambda reading: max(reading[1].values()))
-        if list(cells.columns) == PREDICTIONS:
+    found = [(own, _images_named(own.cells, finder)) for own in readings(path, is_header)][::-1]
+    if found := [(reading, counts) for reading, counts in found if counts]:
+        (cells, headings, overfull), counts = max(found, key=lambda pair: max(pair[1].values()))
+        if list(cells.columns[:2]) == PREDICTIONS[:2] and "confidence" in cells:
             return None
-        return Table(path, cells, _id_column(cells, counts, finder, path))
+        if overfull:
+            raise InputError(
+                f"{path} has more cells than headings in line {listing(overfull, 5)}. Put text "
+                "that holds a comma or other separator in quotation marks, and name every column."
+            )
+        return Table(path, cells, _id_column(cells, counts, finder, path), headings)
     if any(map(finder, set(re.findall(r'[^,;\t|"\r\n]+', start)))):
         raise InputError(
             f"{path} names images, but needs a header, such as file,label, with their names "
