@@ -107,7 +107,7 @@ def _is_labelled_otherwise(folder: Path) -> bool:
 
 def _read_own(folder: Path, crops: int | None) -> Catalogue:
     found = catalogue(folder, most=MOST_IN_MEMORY if crops else MOST_WHOLE)
-    found.require_classes(CROPS)
+    found = found.require_classes(CROPS)
     if crops and np.bincount(found.labels).max() > crops:
         # One image of each patient comes before a second of any.
         rows = pd.Series(np.random.default_rng(0).permutation(len(found)))

@@ -33,7 +33,7 @@ def load(data_dir: Path | None, size: int = SIZE, stand_ins: int = 0) -> ImageSe
 def read(folder: Path) -> Catalogue:
     """A set with no test images gets a fifth of its files as those, drawn at random."""
     found = catalogue(folder, most=MOST_IN_MEMORY)
-    found.require_classes(FEWEST_OF_A_CLASS)
+    found = found.require_classes(FEWEST_OF_A_CLASS)
     if TEST in found.sides:
         return found
     sides = np.full(len(found), TRAIN)

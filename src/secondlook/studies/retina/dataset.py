@@ -10,7 +10,7 @@ import pandas as pd
 
 from secondlook.data.catalogue import UNLABELLED, Catalogue, catalogue
 from secondlook.data.imageset import ImageSet
-from secondlook.data.labels.statements import plain
+from secondlook.data.labels.names import plain
 from secondlook.data.loading import MOST_IN_MEMORY, DataSpec, load_set
 from secondlook.data.sources import KaggleSource
 from secondlook.studies.retina.grades import FEWEST_OF_A_GRADE, GRADES, NUMBERS, scaled_counts
@@ -48,8 +48,7 @@ def read(folder: Path) -> Catalogue:
         found = replace(
             found, files=np.array(files), classes=GRADES, notes=(note,) if left_out else ()
         )
-    found.require_classes(FEWEST_OF_A_GRADE)
-    return found
+    return found.require_classes(FEWEST_OF_A_GRADE)
 
 
 def is_official(data: ImageSet) -> bool:
