@@ -125,6 +125,12 @@ def test_a_folder_named_by_its_patient_is_no_class(tmp_path):
     assert (found.classes, found.patients.tolist()) == (("axial", "coronal"), [0, 0, 1, 1])
 
 
+def test_a_numbered_class_is_not_taken_for_a_numbered_patient(tmp_path):
+    for patient in range(4):
+        save(tmp_path / f"{patient % 2}/{patient}.dcm", scan(PatientID=str(patient)))
+    assert catalogue(tmp_path).classes == ("0", "1")
+
+
 @pytest.mark.filterwarnings("error")
 def test_nothing_personal_is_kept_or_shown(tmp_path, cache, caplog):
     with config.disable_value_validation():

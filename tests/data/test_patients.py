@@ -47,6 +47,7 @@ def test_names_give_patients(tmp_path, one, same, other):
     [
         *("img_00{}", "outpatient_{}", "out-patient {}", "patients_{}", "subjective{}", "p{}"),
         *("P101000{}", "phone_case_{}", "pt{}", "sub{}/x", "step_0{}_x", "patient_photo_{}"),
+        "patient_x-ray_{}",
     ],
 )
 def test_other_names_give_none(tmp_path, name):

@@ -45,9 +45,9 @@ def without_patients(parents: Sequence[Folders], in_headers: Sequence[str]) -> l
     """
     shared = shared_depth(parents)
     parents = [folders[shared:] for folders in parents]
-    ids = {own for folders, own in zip(parents, in_headers, strict=True) if _is_in(own, folders)}
+    ids = _named_by_id(parents, in_headers)
     names = {name for folders in set(parents) for name in folders}
-    patients = {name for name in names if names_patient(name) or name.lower() in ids}
+    patients = {name for name in names if names_patient(name) or name in ids}
     outer = {folders[0] for folders in parents if folders}
     if len(outer & patients) <= len(outer) / 2:
         # The classes come first. Below a patient's folder there are visits and views, and no more classes.
@@ -57,13 +57,18 @@ def without_patients(parents: Sequence[Folders], in_headers: Sequence[str]) -> l
         ]
     if inner := _classes_inside(parents):
         return inner
-    if any(_PATIENT.search(name.lower()) or name.lower() in ids for name in outer):
+    if any(_PATIENT.search(name.lower()) or name in ids for name in outer):
         return [()] * len(parents)
     return [folders[:1] for folders in parents]
 
 
-def _is_in(patient: str, folders: Folders) -> bool:
-    return bool(patient) and patient in map(str.lower, folders)
+def _named_by_id(parents: Sequence[Folders], in_headers: Sequence[str]) -> set[str]:
+    """The folders that hold only the patient whose id is their name, as a class `1` does not."""
+    held = defaultdict(set)
+    for folders, patient in set(zip(parents, in_headers, strict=True)):
+        for name in folders:
+            held[name].add(patient)
+    return {name for name, patients in held.items() if patients == {name.lower()}}
 
 
 def _classes_inside(parents: Sequence[Folders]) -> list[Folders]:

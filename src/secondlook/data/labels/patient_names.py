@@ -7,7 +7,7 @@ from secondlook.data.labels.names import EXTENSION
 
 _GAP = r"[ _.#-]"
 _CODE = r"(?=[a-f]*\d)[a-f\d]{6,}(?![a-z\d])"  # a long one, such as 3fa9c2
-_LETTERED = rf"(?<={_GAP})(?:[a-z]{{1,2}}\d+|[a-z](?![a-z\d]))"  # A12, or just B
+_LETTERED = rf"(?<={_GAP})(?:[a-z]{{1,2}}\d+|[a-z](?![a-z\d]|.ray))"  # A12 or B, not x-ray
 _ID = rf"(?:{_GAP}*(?:id|no|nr|number))?{_GAP}*(?P<id>{_CODE}|\d+|{_LETTERED})"
 # In order of trust. Words that have other meanings count only at the start of a name.
 _PATTERNS = [
