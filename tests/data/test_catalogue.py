@@ -311,6 +311,7 @@ def test_folders_are_not_added_to_a_table_that_names_its_classes_otherwise(tmp_p
         "file,Cat,person 1,1,0 2,0,1 3,0,0",
         "file,Cat,person,owl 1,1.0,0.0,0.0 2,0.0,1.0,0.0 3,0.0,0.0,0.0",
         "file;Cat;person 1;TRUE;FALSE 2;FALSE;TRUE 3;FALSE;FALSE",
+        "file,Cat,person 1,1.00e+00,0.00e+00 2,0E+00,1E+00 3,NA,#N/A",
         "file,Cat,person 1,x, 2,,x 3,,",
         "file,age,Cat,person,Unlabeled 1,31,1,0,0 2,45,0,1,0 3,52,0,0,1",
     ],

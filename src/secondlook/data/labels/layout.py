@@ -50,7 +50,7 @@ def without_patients(parents: Sequence[Folders], in_headers: Sequence[str]) -> l
     patients = {name for name in names if names_patient(name) or name in ids}
     outer = {folders[0] for folders in parents if folders}
     if len(outer & patients) <= len(outer) / 2:
-        # The classes come first. Below a patient's folder there are visits and views, and no more classes.
+        # The classes come first, so below a patient's folder there are only visits and views.
         return [
             (*folders[:1], *takewhile(lambda name: name not in patients, folders[1:]))
             for folders in parents

@@ -21,8 +21,8 @@ def folded(text: str) -> str:
 
 
 def plain(name: str) -> str:
-    """Equal for the spellings of one class or patient. A column with gaps saves 1 as 1.0."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded(name))
+    """Equal for the spellings of one class or patient. Programs save 1 as 1.0 or 1.0e+00."""
+    return re.sub(r"^(-?\d+)(,0|\.0+)?(e\+?0+)?$", r"\1", folded(name))
 
 
 class Finder:

@@ -6,7 +6,8 @@ from secondlook.data.labels.names import plain
 from secondlook.data.labels.tables import GROUP, LABEL, Table, named_as
 from secondlook.errors import InputError, listing
 
-YES, NO = {"1", "true", "t", "yes", "y", "x"}, {"0", "false", "f", "no", "n", "", "na", "nan"}
+YES = {"1", "true", "t", "yes", "y", "x"}
+NO = {"0", "false", "f", "no", "n", "", "na", "n/a", "#n/a", "nan"}
 ROBOFLOW_TABLE, ROBOFLOW_NO_CLASS = "_classes.csv", "unlabeled"
 MOST_CLASSES_OF_A_RIVAL = 20
 
