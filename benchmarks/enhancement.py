@@ -32,7 +32,7 @@ def with_realesrgan(grey: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def enhance(grey: np.ndarray, upscaler: esrgan.Upscaler) -> np.ndarray:
-    return esrgan.there_and_back(clahe(grey, 8), upscaler)[0]
+    return esrgan.there_and_back(clahe(grey, 8), upscaler).values
 
 
 def rows() -> Iterator[Row]:

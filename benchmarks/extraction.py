@@ -1,6 +1,7 @@
 """Features from a frozen network, beside timm in float32 at the best of three batch sizes."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,12 +10,10 @@ import torch
 from sklearn.metrics.pairwise import paired_cosine_distances
 from timing import PRECISIONS, Row, fastest, require
 
-from secondlook.data.sources import locate
 from secondlook.studies.brain import dataset
 from secondlook.studies.retina.settings import B0, DINO_SMALL, INCEPTION
 from secondlook.training import features
 from secondlook.training.backbones import Backbone
-from secondlook.training.blocks import Network, run_frozen
 from secondlook.training.hardware import Hardware
 
 SIZE = 224
@@ -38,14 +37,15 @@ def with_timm(model: torch.nn.Module, images: np.ndarray, batch: int) -> np.ndar
 def ours(name: str, hardware: Hardware) -> Describe:
     """The papers' networks and our own methods' take different paths, so both are timed."""
     if name == DINO_SMALL:
-        expert = Backbone.load(name, SIZE, (11,), hardware)
-        return lambda images: features.patches(images, expert).mean(1, dtype=np.float32)
-    network = Network.pretrained(name, SIZE, hardware)
-    return lambda images: run_frozen(network, images)[0]
+        backbone = Backbone.pretrained(name, SIZE, hardware, "per image", (11,))
+        tokens = partial(features.extract, backbone, pooling=features.patch_tokens)
+        return lambda images: tokens(images).values.mean(1, dtype=np.float32)
+    backbone = Backbone.pretrained(name, SIZE, hardware, "as pretrained")
+    return lambda images: features.extract(backbone, images).values
 
 
 def rows() -> Iterator[Row]:
-    scans = dataset.read(locate(dataset.SOURCE)).images[:3200:8]
+    scans = dataset.load(None).images[:3200:8]
     for name, count in product((B0, INCEPTION, DINO_SMALL), (32, 400)):
         images, options = scans[:count], {"img_size": SIZE} if name == DINO_SMALL else {}
         model = timm.create_model(name, pretrained=True, num_classes=0, **options).eval()

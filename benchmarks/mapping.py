@@ -29,7 +29,7 @@ def ours(covers: np.ndarray, secrets: np.ndarray, hardware: Hardware) -> float:
 
 def rows() -> Iterator[Row]:
     for size in (64, 128):
-        data = dataset.read(None, {}, size)
+        data = dataset.load(None, {}, size)
         secrets, covers = (data.images[data.labels == kind][:10] for kind in (0, 1))
         times = {name: ours(covers, secrets, hardware) for name, hardware in PRECISIONS.items()}
         task = [covers], secrets, 0, PRECISIONS["float32"]

@@ -17,14 +17,15 @@ from secondlook.data.reading import read_images
 from secondlook.data.sources import locate
 from secondlook.studies.brain.dataset import SOURCE
 from secondlook.studies.retina.settings import B0
-from secondlook.training import classifier
-from secondlook.training.blocks import Network
-from secondlook.training.loop import Schedule
+from secondlook.training.backbones import Backbone
+from secondlook.training.classifier import Split
+from secondlook.training.finetuning import fine_tune
+from secondlook.training.schedules import Schedule
 
 BATCH, RATE, TESTED, TOLERANCE = 32, 1e-3, 300, 10
 
 
-def with_pytorch(files: ImageFolder, split: classifier.Split) -> tuple[float, float]:
+def with_pytorch(files: ImageFolder, split: Split) -> tuple[float, float]:
     """The accuracy, and the seconds of the epoch with its validation."""
     torch.manual_seed(0)
     body = timm.create_model(B0, pretrained=True, num_classes=0)
@@ -59,15 +60,13 @@ def rows() -> Iterator[Row]:
     for count in (192, 768):
         used = order[: TESTED + BATCH + count]
         test, validation, train = np.split(np.arange(len(used)), [TESTED, TESTED + BATCH])
-        theirs, peer = with_pytorch(
-            files, classifier.Split(used[train], used[validation], used[test])
-        )
+        theirs, peer = with_pytorch(files, Split(used[train], used[validation], used[test]))
         paths, labels = [Path(files.samples[row][0]) for row in used], np.take(files.targets, used)
         _, reading = timed(read_images, paths[TESTED:], 224)
-        grey, split = to_grey(read_images(paths, 224)), classifier.Split(train, validation, test)
+        grey, split = to_grey(read_images(paths, 224)), Split(train, validation, test)
         for precision, hardware in PRECISIONS.items():
-            network = Network.pretrained(B0, 224, hardware)
-            trained = classifier.train(network, 0, grey, labels, split, Schedule(1, BATCH, RATE), 0)
+            backbone = Backbone.pretrained(B0, 224, hardware, "as pretrained")
+            trained = fine_tune(backbone, 0, grey, labels, split, Schedule(1, BATCH, RATE), 0)
             ours = 100 * np.mean(trained.test.argmax(1) == labels[test])
             require(ours > theirs - TOLERANCE, f"we reach {ours:.0f}%, and the peer {theirs:.0f}%")
             size = f"{count} images; {ours:.0f}% right, the peer {theirs:.0f}%"
