@@ -1,139 +1,99 @@
-"""Networks cut into blocks, and classifiers trained on them."""
+"""Training with Adam and a validation set, against loops written out by hand."""
+
+import copy
+from functools import partial
 
 import numpy as np
 import pytest
-import timm
 import torch
-from huggingface_hub import constants
-from safetensors.torch import save_file
 from torch import nn
+from torch.nn.functional import mse_loss
 
-from secondlook.errors import InputError, UnavailableError
-from secondlook.studies.retina.settings import Settings
-from secondlook.training import classifier
-from secondlook.training.blocks import Network, run_frozen, with_weights_tag
-from secondlook.training.classifier import Split
-from secondlook.training.fusing import fused
-from secondlook.training.gradcam import grad_cam
-from secondlook.training.hardware import Hardware
-from secondlook.training.loop import Schedule
+from secondlook.errors import InputError
+from secondlook.training import loop
+from secondlook.training.classifier import Classification, Classifier, Split
+from secondlook.training.hardware import Hardware, choose_hardware
+from secondlook.training.schedules import Schedule
 
-NOISE = np.random.default_rng(0).integers(256, size=(6, 96, 96), dtype=np.uint8)
+X = torch.linspace(-1, 1, 40).reshape(20, 2)
+TRAIN, VALIDATION = np.arange(16), np.arange(16, 20)
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["efficientnet_b0", "inception_v3", "resnet18", "test_convnext", "test_vit", "mambaout_femto"],
-)
-def test_blocks_give_timms_features_whole_or_in_two_parts(name, tmp_path, monkeypatch):
-    name = with_weights_tag(name)
-    config = timm.get_pretrained_cfg(name)
-    torch.manual_seed(1)
-    model = timm.create_model(name, **({"img_size": 96} if config.fixed_input_size else {}))
-    mean, spread = (torch.tensor(values)[:, None, None] for values in (config.mean, config.std))
-    batch = (torch.from_numpy(NOISE)[:, None] / 255 - mean) / spread
-    with torch.no_grad():
-        for _ in range(15):  # so that the batch norms have statistics to fold
-            model(batch[:3])
-        maps = model.eval().forward_features(batch)
-    repository = tmp_path / f"models--timm--{name}"
-    (repository / "snapshots" / "abc").mkdir(parents=True)
-    (repository / "refs").mkdir()
-    (repository / "refs" / "main").write_text("abc")
-    save_file(model.state_dict(), repository / "snapshots/abc/model.safetensors")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    network = Network.pretrained(name, 96, Hardware())
-    start = network.first_trained(0.5)
-    if maps.ndim == 3:
-        expected = maps[:, 1:].mean(1)
-    else:
-        expected = maps.mean((1, 2) if "mambaout" in name else (2, 3))
-    in_two = run_frozen(network, run_frozen(network, NOISE, stop=start)[0], start)[0]
-    for features in (run_frozen(network, NOISE)[0], in_two):
-        assert np.linalg.norm(features - expected.numpy()) < 0.01 * expected.norm()
+class Regression(Classifier):
+    """Fits a line. Its labels are row numbers, which `spy` is shown."""
+
+    def __init__(self, network, targets, spy):
+        super().__init__()
+        self.network, self.spy = network, spy
+        self.register_buffer("targets", targets)
+
+    def loss(self, batch, rows):
+        self.spy(rows.cpu().numpy())
+        return mse_loss(self.network(batch).float(), self.targets[rows])
 
 
-def test_a_batch_norm_that_does_not_follow_its_neighbour_is_not_folded():
-    class NormFirst(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.convolution, self.norm = nn.Conv2d(3, 3, 1), nn.BatchNorm2d(3)
-            self.norm.running_mean += 1
-
-        def forward(self, maps):
-            return self.convolution(self.norm(maps))
-
-    usual, unusual = nn.Sequential(nn.Conv2d(3, 3, 1), nn.BatchNorm2d(3)), NormFirst()
-    probe = torch.rand(1, 3, 4, 4)
-    assert isinstance(fused(usual.eval(), probe, "cpu", torch.float32)[1], nn.Identity)
-    assert isinstance(fused(unusual.eval(), probe, "cpu", torch.float32).norm, nn.BatchNorm2d)
+def line(network, hardware=None, targets=None, schedule=None, spy=lambda rows: None):
+    """Leaves the best epoch's weights in the network, and returns the history."""
+    targets = X.sum(1, keepdim=True) if targets is None else targets
+    schedule, split = schedule or Schedule(30, 5, 0.05), Split(TRAIN, VALIDATION, VALIDATION)
+    build = partial(Regression, network, targets, spy)
+    given = build, X.numpy(), np.arange(20), split, schedule, hardware or Hardware(), None
+    task, history = loop.run_training(partial(Classification, *given), schedule.epochs, 0)
+    network.load_state_dict(task.best.network.state_dict())
+    return history
 
 
-@pytest.mark.parametrize(
-    "name", ["efficientnet_b0", "tf_efficientnet_b0", "mobilenetv3_small_050", "resnet18"]
-)
-@pytest.mark.parametrize("precision", [torch.float32, torch.bfloat16], ids=str)
-def test_a_fused_network_gives_timms_maps_for_any_batch(name, precision):
+def small_network():
     torch.manual_seed(0)
-    model, images = timm.create_model(name, num_classes=0), torch.randn(5, 3, 64, 64)
-    with torch.no_grad():
-        for _ in range(5):  # so that the batch norms have statistics to fold
-            model(images)
-        expected = model.eval()(images)
-        fast = fused(model, images[:1], "cpu", precision)
-        ours = torch.cat([fast(batch.to(precision)) for batch in images.split(3)])
-    assert not any(isinstance(layer, nn.BatchNorm2d) for layer in fast.modules())
-    assert (ours - expected).norm() < (
-        1e-4 if precision == torch.float32 else 0.05
-    ) * expected.norm()
+    return nn.Sequential(nn.Linear(2, 16), nn.Dropout(0.1), nn.Linear(16, 1))
 
 
-def test_the_trained_share_is_counted_from_the_top():
-    network = Network("efficientnet_b0", 96, Hardware())
-    model = timm.create_model("efficientnet_b0", num_classes=0)
-    upper = nn.ModuleList([model.blocks[3:], model.conv_head, model.bn2])
-    counts = [sum(weights.numel() for weights in part.parameters()) for part in (upper, model)]
-    assert network.share_from(network.first_trained(0.98)) == pytest.approx(counts[0] / counts[1])
-    assert network.first_trained(1) == 0
+def test_steps_equal_adam_with_keras_decay():
+    torch.manual_seed(0)
+    ours = nn.Linear(2, 1)
+    by_hand = copy.deepcopy(ours)
+    line(ours, schedule=Schedule(4, 16, 0.01, decay=0.5))
+    optimiser = torch.optim.Adam(by_hand.parameters())
+    for rate in (0.01, 0.01 / 1.5, 0.01 / 2, 0.01 / 2.5):
+        optimiser.param_groups[0]["lr"] = rate
+        optimiser.zero_grad()
+        mse_loss(by_hand(X[:16]), X[:16].sum(1, keepdim=True)).backward()
+        optimiser.step()
+    torch.testing.assert_close(ours.weight, by_hand.weight)
 
 
-def test_bad_names_and_sizes_are_explained():
-    with pytest.raises(InputError, match="Did you mean 'resnet18"):
-        Network.pretrained("resnet_18.a1_in1k", 96, Hardware())
-    with pytest.raises(UnavailableError, match="could not be downloaded"):
-        Network.pretrained("resnet10t", 96, Hardware())
-    with pytest.raises(InputError, match="cannot take 32 px"):
-        Network("inception_v3", 32, Hardware()).blocks()
+def test_it_stops_after_its_patience_and_restores_the_best_epoch():
+    network = nn.Linear(2, 1, bias=False)
+    nn.init.zeros_(network.weight)
+    # The validation rows want a weight of 0.25, which training passes on its way to 1.
+    targets = X.sum(1, keepdim=True) * torch.tensor([1] * 16 + [0.25] * 4)[:, None]
+    history = line(network, targets=targets, schedule=Schedule(50, 16, 0.05, patience=3))
+    assert history["validation_loss"].argmin() + 1 == 5
+    assert len(history) == 5 + 3
+    assert network.weight[0, 0].item() == pytest.approx(0.25, abs=0.01)
 
 
-@pytest.mark.parametrize("role", ["backbone", "rival"])
-def test_the_paper_profiles_networks_train_every_layer_for_a_few_steps(role):
-    settings = Settings.resolve({"profile": "paper"})
-    network = Network(getattr(settings, role), settings.size, Hardware())
-    start = network.first_trained(settings.trained_share)
-    images = np.random.default_rng(0).integers(256, size=(4, 224, 224), dtype=np.uint8)
-    rows, schedule = np.arange(4), Schedule(1, 2, settings.learning_rate)
-    split = Split(rows, rows[:1], rows[:1])
-    trained = classifier.train.__wrapped__(network, start, images, rows % 2, split, schedule, 0)
-    for name, before in network.blocks().named_parameters():
-        if before.ndim == 4 and ".se." not in name:
-            assert not np.array_equal(trained.weights[f"blocks.{name}"], before.detach()), name
-    assert trained.test.sum() == pytest.approx(1)
+def test_every_training_row_is_seen_once_an_epoch_and_no_batch_is_tiny():
+    batches = []
+    line(small_network(), schedule=Schedule(1, 5, 0.01), spy=batches.append)
+    assert [len(batch) for batch in batches] == [4, 4, 4, 4, 4]
+    assert sorted(np.concatenate(batches[:4])) == list(TRAIN)
 
 
-def test_a_classifier_learns_where_the_square_is_and_grad_cam_points_at_it():
-    random = np.random.default_rng(0)
-    images, labels = random.integers(60, size=(96, 128, 128), dtype=np.uint8), np.arange(96) % 2
-    corners = random.integers(96, size=(96, 2))
-    for image, (y, x) in zip(images[1::2], corners[1::2], strict=True):
-        image[y : y + 32, x : x + 32] = 255
-    network = Network("test_efficientnet", 128, Hardware())
-    split = Split(*np.split(np.arange(96), [64, 80]))
-    trained = classifier.train(network, 0, images, labels, split, Schedule(8, 8, 3e-3), 0)
-    assert (trained.test.argmax(1) == labels[split.test]).all()
-    heat = grad_cam(trained, images[81::2])
-    on_square = [
-        h[y : y + 32, x : x + 32].mean() for h, (y, x) in zip(heat, corners[81::2], strict=True)
-    ]
-    assert np.mean(on_square) > 1.5 * heat.mean()
-    assert classifier.seconds_per_image(network, 0, 4) > 0
+def test_a_loss_that_is_not_finite_stops_with_advice():
+    with pytest.raises(InputError, match=r"epoch 1: 'loss' became (inf|nan).*below 1e\+30"):
+        line(small_network(), schedule=Schedule(3, 4, 1e30))
+
+
+@pytest.mark.parametrize("precision", [torch.bfloat16, torch.float16])
+def test_mixed_precision_computes_narrow_and_still_learns(precision, monkeypatch):
+    monkeypatch.setattr(loop, "training_precision", lambda _: precision)
+    network, seen = small_network(), set()
+    network[0].register_forward_hook(lambda _, __, output: seen.add(output.dtype))
+    assert line(network)["validation_loss"].min() < 0.01
+    assert seen == {precision}
+    assert network[0].weight.dtype == torch.float32
+
+
+def test_it_learns_on_the_best_device_here():
+    assert line(small_network(), choose_hardware())["validation_loss"].min() < 0.01

@@ -6,7 +6,7 @@ from torch.torch_version import TorchVersion
 
 from secondlook._support.progress import warn
 from secondlook.errors import InputError
-from secondlook.training.hardware import Hardware, choose_hardware
+from secondlook.training.hardware import Hardware, choose_hardware, training_precision
 
 
 @pytest.fixture
@@ -59,3 +59,14 @@ def test_a_working_card_is_used(machine, monkeypatch):
 @pytest.mark.skipif(not Path("/proc/cpuinfo").exists(), reason="needs Linux")
 def test_bfloat16_follows_the_processor():
     assert choose_hardware("cpu").bfloat16 == ("avx512_bf16" in Path("/proc/cpuinfo").read_text())
+
+
+def test_precision_follows_the_hardware():
+    devices = [Hardware("cpu"), Hardware("cpu", True), Hardware("cuda"), Hardware("mps")]
+    assert list(map(training_precision, devices)) == [None, torch.bfloat16, torch.float16, None]
+
+
+def test_a_missing_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="no cuda"):
+        choose_hardware("cuda")
