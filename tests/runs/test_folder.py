@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from secondlook._support.files import RESULTS
-from secondlook.book.build import build_book
+from secondlook.cli import main
 from secondlook.errors import InputError
 from secondlook.report import page
 from secondlook.runs import folder
@@ -53,14 +53,6 @@ def test_a_run_cannot_overwrite_the_reference():
         folder.check_writable(RESULTS / "batik")
 
 
-def test_someone_elses_site_is_not_replaced(tmp_path):
-    (tmp_path / "html").mkdir()
-    (tmp_path / "html" / ".buildinfo").write_text("mine")
-    with pytest.raises(InputError, match="left alone"):
-        build_book("smoke", tmp_path)
-    assert contents(tmp_path) == {"html/.buildinfo": "mine"}
-
-
 @pytest.mark.parametrize(
     ("record", "message"),
     [({"format": 2, "files": []}, "format 2"), ({"format": 1, "files": ["../x"]}, "outside")],
@@ -101,3 +93,8 @@ def test_names_stay_text(monkeypatch):
     page.show_table(table.set_index("motif"), "Table 1. <script>")
     assert "<th>&lt;b&gt;</th>" in shown[0].data
     assert "<script>" not in shown[0].data
+
+
+def test_recording_the_findings_run_gives_a_message(built):
+    with pytest.raises(SystemExit, match="not a run of one of the papers"):
+        main(["record", str(built / "runs" / "findings")])

@@ -3,10 +3,10 @@ from pathlib import Path
 import papermill
 import pytest
 
-from secondlook import studies
 from secondlook._support.files import NOTEBOOKS
 from secondlook.cli import main
 from secondlook.errors import InputError
+from secondlook.studies import STUDIES
 from secondlook.studies.batik.settings import Settings
 
 
@@ -19,7 +19,7 @@ def test_papermills_strings_are_converted():
             "filter_bits": "5, 6",
             "strengths": 1,
             "backbones": "[]",
-            "out_dir": 2027,
+            "out_dir": "./2027",
             "data_dir": "None",
         }
     )
@@ -52,6 +52,7 @@ def test_a_given_value_overrides_the_profile():
         ({"device": "gpu"}, "'cuda'"),
         ({"data_dir": "."}, "inside data_dir"),
         ({"data_dir": ""}, "empty"),
+        ({"out_dir": 2027_01_04}, r"as a number. Write \./ before it"),
         ({"data_dir": NOTEBOOKS.parent / "notebook"}, "no such folder; the nearest is .*notebooks"),
     ],
 )
@@ -68,10 +69,10 @@ def test_a_corrected_typo_is_forgotten_in_a_live_notebook():
     assert Settings.from_notebook({"In": cells, "epoch": 3, "epochs": 3, "other": 1}).epochs == 3
 
 
-@pytest.mark.parametrize("study", studies.names())
+@pytest.mark.parametrize("study", STUDIES)
 def test_help_explains_every_parameter(study):
     found = papermill.inspect_notebook(NOTEBOOKS / f"{study}.ipynb")
-    assert set(found) == set(studies.part(study, "settings").Settings.model_fields)
+    assert set(found) == set(STUDIES[study].settings.model_fields)
     assert all(len(parameter["help"]) > 15 for parameter in found.values())
 
 

@@ -1,6 +1,8 @@
 """Sweeps, here and on a real Dask scheduler with two worker processes."""
 
 import json
+import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,9 +10,13 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
+import torch
 
 from secondlook.cli import main
+from secondlook.runs.sweep import workers
 from secondlook.runs.sweep.grid import combinations
+from secondlook.studies import STUDIES
+from secondlook.training.hardware import Hardware
 
 
 def sweep(out, *options):
@@ -22,7 +28,9 @@ def record(folder):
 
 
 def test_a_grid_may_hold_lists_and_any_text():
-    runs = combinations("brain", ["stricter=[0.9], [0.9,0.95]", "seed=0,../1,0"], {}, Path("out"))
+    runs = combinations(
+        STUDIES["brain"], ["stricter=[0.9], [0.9,0.95]", "seed=0,../1,0"], {}, Path("out")
+    )
     assert [list(run.varied.values()) for run in runs] == [
         [limits, seed] for limits in ("[0.9]", "[0.9,0.95]") for seed in ("0", "../1")
     ]
@@ -83,8 +91,8 @@ def test_a_killed_worker_loses_nothing_and_a_shared_cache_stays_sound(tmp_path, 
         running = pool.submit(sweep, out, *command)
         while not running.done() and not list(cache.glob("steps/*/*.joblib")):
             time.sleep(0.05)
-        workers = (psutil.Process(nanny.pid) for nanny in cluster.workers.values())
-        busy = next(worker for worker in workers if len(worker.children(recursive=True)) > 1)
+        processes = (psutil.Process(nanny.pid) for nanny in cluster.workers.values())
+        busy = next(worker for worker in processes if len(worker.children(recursive=True)) > 1)
         for process in (busy, *busy.children(recursive=True)):
             process.kill()
         with pytest.raises(SystemExit, match="1 of 3 combinations failed: best_epochs=4"):
@@ -96,3 +104,26 @@ def test_a_killed_worker_loses_nothing_and_a_shared_cache_stays_sound(tmp_path, 
     assert len({path.read_bytes() for path in out.glob("*/tables/table-1.csv")}) == 1
     assert record(out / "best_epochs=4")["seconds_reused"] > 0
     assert set(pd.read_csv(out / "sweep.csv")["best_epochs"]) == {2, 3, 4}
+
+
+@pytest.mark.parametrize(("visible", "gpus"), [("", ["0", "1"]), ("3,5", ["3", "5"])])
+def test_each_gpu_has_one_job_at_a_time(monkeypatch, visible, gpus):
+    in_use, together, two_jobs = [], [], threading.Barrier(2, timeout=10)
+
+    def job(command, env, **_):
+        in_use.append(env["CUDA_VISIBLE_DEVICES"])
+        two_jobs.wait()
+        time.sleep(0.05)  # long enough for a third job to start, if it may
+        together.append(sorted(in_use))
+        two_jobs.wait()
+        in_use.remove(env["CUDA_VISIBLE_DEVICES"])
+        return subprocess.CompletedProcess(command, 0)
+
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    monkeypatch.setattr("secondlook.training.hardware.choose_hardware", lambda: Hardware("cuda"))
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(workers, "cpu_count", lambda: 8)
+    monkeypatch.setattr(subprocess, "run", job)
+    runs = combinations(STUDIES["stego"], ["seed=0,1,2,3,4,5"], {}, Path("out"))
+    assert [problem for _, problem in workers.locally(runs, jobs=4)] == 6 * [""]
+    assert together == 6 * [gpus]
