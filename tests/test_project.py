@@ -1,36 +1,39 @@
 """Rules that keep the repository in shape."""
 
-import re
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
 
 import nbformat
 import pytest
+import yaml
+from packaging.requirements import Requirement
 
-from secondlook import studies
 from secondlook._support.files import NOTEBOOKS, PROJECT
 from secondlook.runs.reference import open_reference
-
-PACKAGE = PROJECT / "src" / "secondlook"
-
-
-def test_only_a_study_imports_that_study():
-    for path in PACKAGE.rglob("*.py"):
-        imported = set(
-            re.findall(r"(?:from|import) secondlook\.studies\.(\w+)", path.read_text("utf-8"))
-        )
-        assert imported & set(studies.names()) <= {path.parent.name}, path
+from secondlook.studies import STUDIES, headlines
 
 
-@pytest.mark.parametrize("study", studies.names())
+@pytest.mark.parametrize("study", STUDIES)
 def test_a_notebook_is_in_the_book_and_has_no_outputs(study):
     notebook = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     assert f"file: {study}\n" in (PROJECT / "book" / "_toc.yml").read_text()
 
 
-@pytest.mark.parametrize("study", studies.names())
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_parameters_cell_is_what_the_settings_declare(study):
+    cells = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4).cells
+    (cell,) = (cell for cell in cells if "parameters" in cell.metadata.get("tags", []))
+    assert cell.source == STUDIES[study].settings.parameters_cell(), "Run `make parameters`."
+
+
+@pytest.mark.parametrize("study", STUDIES)
 def test_the_reference_is_a_whole_full_run_without_pictures(study):
     reference = open_reference(study)
-    full = studies.part(study, "settings").Settings.resolve({"profile": "full"})
+    full = STUDIES[study].settings.resolve({"profile": "full"})
     assert reference.record["settings"] == full.without_paths()
     assert reference.record["data"]["origin"] == "official"
     files = {path.relative_to(reference.path).as_posix() for path in reference.path.rglob("*.*")}
@@ -43,5 +46,51 @@ def test_the_readme_repeats_the_headlines():
     table = readme.partition("| Headline |")[2].partition("\n\n")[0].splitlines()[2:]
     assert table == [
         f"| {row.title} ({row.unit}) | {' | '.join(f'{e.value:.1f}' for e in row.estimates)} |"
-        for row in studies.headlines()
+        for row in headlines()
     ]
+
+
+def test_every_dependency_has_a_lower_bound_that_its_pin_meets():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
+    lines = (PROJECT / "constraints.txt").read_text("utf-8").lower().replace("_", "-").splitlines()
+    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    for group in [project["dependencies"], *project["optional-dependencies"].values()]:
+        for requirement in map(Requirement, group):
+            assert ">=" in str(requirement.specifier), requirement
+            assert pins[requirement.name] in requirement.specifier, requirement
+
+
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make and a shell")
+@pytest.mark.parametrize(
+    ("python", "macos", "machine", "advice"),
+    [
+        ((3, 10, 9), "", "x86_64", "make PYTHON="),
+        ((3, 15, 0), "", "x86_64", "make PYTHON="),
+        ((3, 12, 1), "15.1", "x86_64", "Intel Macs. Use conda"),
+        ((3, 12, 1), "13.7", "arm64", "needs macOS 14"),
+        ((3, 14, 2), "14.0", "arm64", "installing"),
+        ((3, 11, 0), "", "x86_64", "installing"),
+    ],
+)
+def test_make_says_what_to_do_where_pytorch_has_no_wheel(tmp_path, python, macos, machine, advice):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(PROJECT / name, tmp_path)
+    (tmp_path / "sitecustomize.py").write_text(
+        "import platform, sys\n"
+        f"sys.version_info = {python}\n"
+        f"platform.mac_ver = lambda: [{macos!r}]\n"
+        f"platform.machine = lambda: {machine!r}\n"
+    )
+    # This takes the place of `python -m venv`, so that nothing is installed.
+    (tmp_path / "venv.py").write_text("raise SystemExit('installing')")
+    command = ["make", f"PYTHON={sys.executable}", ".venv/.ready"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    made = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert advice in made.stderr
+
+
+def test_the_workflow_tests_before_it_publishes_and_always_keeps_its_downloads():
+    jobs = yaml.safe_load((PROJECT / ".github/workflows/book.yml").read_bytes())["jobs"]
+    assert jobs["publish"]["needs"] == "test"
+    (save,) = [step for step in jobs["publish"]["steps"] if "cache/save" in step.get("uses", "")]
+    assert save["if"] == "always()"

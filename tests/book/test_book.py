@@ -3,15 +3,18 @@
 import re
 import shutil
 from functools import cache
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
 
-from secondlook import studies
 from secondlook._support.files import PROJECT
+from secondlook.book.build import build_book
 from secondlook.cli import main
+from secondlook.errors import InputError
 from secondlook.runs.reference import open_reference
+from secondlook.studies import STUDIES
 
 # How many tables and figures each paper has.
 PRINTED = {"batik": (2, 7), "retina": (8, 13), "brain": (8, 4), "stego": (4, 9)}
@@ -45,7 +48,7 @@ def test_every_table_and_figure_is_saved(built):
         assert (built / "runs" / study / file).stat().st_size
 
 
-@pytest.mark.parametrize("name", [*studies.names(), "findings", "own"])
+@pytest.mark.parametrize("name", [*STUDIES, "findings", "own"])
 def test_every_picture_has_its_caption_as_alt_text(built, name):
     pictures = page(built, name).select(".cell_output img")
     assert pictures
@@ -66,7 +69,7 @@ def test_no_link_is_broken(built):
 def test_the_findings_hold_every_claim_with_its_verdict(built):
     rows = page(built, "findings").select(".result-table tbody tr")
     shown = {row.th.text: row.select("td")[-1].text for row in rows}
-    claims = {study: open_reference(study)["claims"] for study in studies.names()}
+    claims = {study: open_reference(study)["claims"] for study in STUDIES}
     assert shown == {
         f"{study.title()}: {row.claim}": row.verdict
         for study, table in claims.items()
@@ -76,8 +79,8 @@ def test_the_findings_hold_every_claim_with_its_verdict(built):
 
 def test_every_parameter_is_in_the_manual(built):
     manual = "".join(page(built, name).article.text for name in ("parameters", "rerun"))
-    for study in studies.names():
-        assert all(name in manual for name in studies.part(study, "settings").Settings.model_fields)
+    for study in STUDIES:
+        assert all(name in manual for name in STUDIES[study].settings.model_fields)
 
 
 def test_launch_buttons_open_chapters_and_never_solutions(built):
@@ -105,3 +108,11 @@ def test_no_page_shows_the_machine(built):
     for path in [*built.glob("html/**/*.html"), *built.glob("html/**/*.ipynb")]:
         for trace in (str(built.parent), str(PROJECT), "it/s]"):
             assert trace.encode() not in path.read_bytes(), path.name
+
+
+def test_someone_elses_site_is_not_replaced(tmp_path, snapshot):
+    (tmp_path / "html").mkdir()
+    (tmp_path / "html" / ".buildinfo").write_text("mine")
+    with pytest.raises(InputError, match="left alone"):
+        build_book(list(STUDIES.values()), "smoke", tmp_path)
+    assert snapshot(tmp_path) == {Path("html/.buildinfo"): b"mine"}

@@ -1,18 +1,12 @@
-"""Publishing to a local bare repository, the launch buttons, and the ways to install."""
+"""Publishing to a local bare repository, and the launch buttons."""
 
 import json
-import os
-import shutil
 import subprocess
-import sys
-import tomllib
 
 import nbformat
 import pytest
-import yaml
-from packaging.requirements import Requirement
 
-from secondlook._support.files import NOTEBOOKS, PROJECT
+from secondlook._support.files import NOTEBOOKS
 from secondlook.cli import main
 from secondlook.labs.launching import book_config
 
@@ -104,49 +98,3 @@ def test_binder_opens_only_the_chapters_that_fit_and_colab_all(built):
         page = (built / "html" / f"{name}.html").read_text("utf-8")
         assert ("https://mybinder.org/v2" in page) == fits[name]
         assert "https://colab.research.google.com/github" in page
-
-
-def test_every_dependency_has_a_lower_bound_that_its_pin_meets():
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
-    lines = (PROJECT / "constraints.txt").read_text("utf-8").lower().replace("_", "-").splitlines()
-    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
-    for group in [project["dependencies"], *project["optional-dependencies"].values()]:
-        for requirement in map(Requirement, group):
-            assert ">=" in str(requirement.specifier), requirement
-            assert pins[requirement.name] in requirement.specifier, requirement
-
-
-@pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make and a shell")
-@pytest.mark.parametrize(
-    ("python", "macos", "machine", "advice"),
-    [
-        ((3, 10, 9), "", "x86_64", "make PYTHON="),
-        ((3, 15, 0), "", "x86_64", "make PYTHON="),
-        ((3, 12, 1), "15.1", "x86_64", "Intel Macs. Use conda"),
-        ((3, 12, 1), "13.7", "arm64", "needs macOS 14"),
-        ((3, 14, 2), "14.0", "arm64", "installing"),
-        ((3, 11, 0), "", "x86_64", "installing"),
-    ],
-)
-def test_make_says_what_to_do_where_pytorch_has_no_wheel(tmp_path, python, macos, machine, advice):
-    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
-        shutil.copy(PROJECT / name, tmp_path)
-    (tmp_path / "sitecustomize.py").write_text(
-        "import platform, sys\n"
-        f"sys.version_info = {python}\n"
-        f"platform.mac_ver = lambda: [{macos!r}]\n"
-        f"platform.machine = lambda: {machine!r}\n"
-    )
-    # This takes the place of `python -m venv`, so that nothing is installed.
-    (tmp_path / "venv.py").write_text("raise SystemExit('installing')")
-    command = ["make", f"PYTHON={sys.executable}", ".venv/.ready"]
-    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-    made = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert advice in made.stderr
-
-
-def test_the_workflow_tests_before_it_publishes_and_always_keeps_its_downloads():
-    jobs = yaml.safe_load((PROJECT / ".github/workflows/book.yml").read_bytes())["jobs"]
-    assert jobs["publish"]["needs"] == "test"
-    (save,) = [step for step in jobs["publish"]["steps"] if "cache/save" in step.get("uses", "")]
-    assert save["if"] == "always()"
