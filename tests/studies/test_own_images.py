@@ -1,11 +1,14 @@
 """The three classification chapters on a user's images."""
 
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
 import nbformat
 import pandas as pd
 import pytest
 
 from secondlook.cli import main
 from secondlook.studies.batik import dataset as batik
+from secondlook.studies.brain import dataset as brain
 from secondlook.studies.retina import dataset as retina
 
 CLASSES = ["=<i>$x$", "grade", "all"]
@@ -41,3 +44,15 @@ def test_two_grades_in_the_columns_of_aptos_are_a_set_like_any_other(save_pictur
     rows = (f"{path.stem},{path.parent.name}\n" for path in paths)
     (tmp_path / "train.csv").write_text("id_code,diagnosis\n" + "".join(rows))
     assert retina.load(tmp_path, 224, stand_ins=0).classes == ("0", "1")
+
+
+@pytest.mark.parametrize("platform", [PurePosixPath, PureWindowsPath])
+def test_the_order_of_files_is_the_same_on_every_platform(platform, tmp_path, monkeypatch):
+    """Windows compares paths without regard to case, and the order decides the folds."""
+    files = [f"{label}/{name}.png" for label in ("Zebra", "ant") for name in "BDace"]
+    for file in files:
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).touch()
+    monkeypatch.setattr(Path, "__lt__", lambda a, b: platform(str(a)) < platform(str(b)))
+    assert (sorted(map(Path, files)) == list(map(Path, files))) == (platform is PurePosixPath)
+    assert brain.read(tmp_path).files.tolist() == files

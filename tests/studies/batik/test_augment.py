@@ -7,7 +7,7 @@ from secondlook.studies.batik.readings import thumbnail
 from secondlook.studies.batik.standin import stand_in
 
 WHITE = np.full((512, 512), 255, np.uint8)
-CLOTH = stand_in(2, 1, 256).images[0]
+CLOTH = stand_in(8, 256).images[0]
 
 
 def draws(augmentation, image=WHITE, count=40):

@@ -47,7 +47,7 @@ def test_a_flat_region_has_code_zero(size, shade):
 @pytest.mark.parametrize("shape", [(15, 10), (5, 8)])
 def test_agrees_on_real_cloth_with_the_official_filters(real_data, shape):
     bank = filters.read(real_data / "bsif", *shape)
-    grey = dataset.read(real_data / "batik").grey[148]
+    grey = dataset.load(real_data / "batik", 60, allow_stand_in=False).grey[148]
     grey[50:100, 50:100] = 0
     assert np.mean(bsif.codes(grey, bank) != direct_codes(grey, bank)) < 2e-3
 

@@ -14,6 +14,7 @@ from secondlook._support.files import NOTEBOOKS
 from secondlook.book.build import build_book
 from secondlook.cli import main
 from secondlook.errors import InputError
+from secondlook.studies import STUDIES
 
 
 def papermill(cwd, **parameters):
@@ -73,10 +74,11 @@ def test_a_run_that_fails_late_leaves_the_last_run_and_book(built, tmp_path, mon
     first_table = next(i for i, cell in enumerate(notebook.cells) if "table-1" in cell.source)
     notebook.cells.insert(first_table + 1, nbformat.v4.new_code_cell("1 / 0"))
     nbformat.write(notebook, tmp_path / "batik.ipynb")
-    monkeypatch.setattr("secondlook._support.files.NOTEBOOKS", tmp_path)
+    monkeypatch.setattr("secondlook.runs.study.NOTEBOOKS", tmp_path)
+    monkeypatch.setattr("secondlook.runs.freshness.NOTEBOOKS", tmp_path)
     before = snapshot(built)
     with pytest.raises(InputError, match="ZeroDivisionError"):
-        build_book("smoke", built)
+        build_book(list(STUDIES.values()), "smoke", built)
     assert snapshot(built) == before
 
 
@@ -93,7 +95,7 @@ assert len(seen) == 4
     notebook = nbformat.read(NOTEBOOKS / "batik.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(spy))
     nbformat.write(notebook, tmp_path / "batik.ipynb")
-    monkeypatch.setattr("secondlook._support.files.NOTEBOOKS", tmp_path)
+    monkeypatch.setattr("secondlook.runs.study.NOTEBOOKS", tmp_path)
     monkeypatch.setenv("SECONDLOOK_DATA", str(real_data))
     out = tmp_path / "run"
     main(["run", "batik", "--profile", "smoke", "-p", "motifs", "7", "--out", str(out)])

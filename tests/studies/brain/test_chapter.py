@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from secondlook.cli import main
-from secondlook.evaluation.thumbnails import twin_groups
+from secondlook.evaluation.thumbnails import similar_thumbnails
 from secondlook.runs.reference import open_reference
 from secondlook.studies.brain import dataset
 
@@ -29,10 +29,10 @@ def test_a_bad_setting_is_explained(tmp_path, options, message):
 
 
 def test_the_references_best_score_follows_from_its_predictions(real_data):
-    reference, data = open_reference("brain"), dataset.read(real_data / "brain")
+    reference, data = open_reference("brain"), dataset.load(real_data / "brain")
     best = reference.table("predictions").query("experiment == 'best'").set_index("file")
     assert len(best) == len(data)
     best = best.loc[data.files]
-    assert best.groupby(twin_groups(data.grey))["fold"].nunique().max() == 1
+    assert best.groupby(similar_thumbnails(data.images))["fold"].nunique().max() == 1
     right = best["predicted"] == [file.split("/")[1] for file in data.files]
     assert reference.table("best")["accuracy"][0] == pytest.approx(100 * right.mean(), 1e-5)

@@ -42,7 +42,7 @@ def test_all_three_scenarios_with_a_users_weights(esrgan_folder, tmp_path, monke
     notebook = nbformat.read(NOTEBOOKS / "retina.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(SPLITS_ARE_SOUND))
     nbformat.write(notebook, tmp_path / "retina.ipynb")
-    monkeypatch.setattr("secondlook._support.files.NOTEBOOKS", tmp_path)
+    monkeypatch.setattr("secondlook.runs.study.NOTEBOOKS", tmp_path)
     out, options = tmp_path / "run", ["-p", "esrgan_dir", str(esrgan_folder), "-p", "images", "120"]
     main(["run", "retina", "--profile", "smoke", "--out", str(out), *options])
     assert all(len(pd.read_csv(out / f"tables/table-{number}.csv")) for number in range(1, 9))
@@ -66,7 +66,7 @@ def test_a_run_that_cannot_work_stops_and_names_the_cause(tmp_path, options, mes
 
 
 def test_the_references_best_scores_follow_from_its_predictions(real_data):
-    reference, data = open_reference("retina"), dataset.read(real_data / "aptos")
+    reference, data = open_reference("retina"), dataset.load(real_data / "aptos", 224, 0)
     best = reference.table("predictions").query("experiment == 'best'").set_index("file")
     assert len(best) == len(data)
     best = best.loc[data.files]

@@ -2,18 +2,17 @@
 
 import hashlib
 import io
-import json
 import shutil
 import tracemalloc
-import zipfile
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from secondlook.data.sources import KaggleSource
-from secondlook.errors import InputError, UnavailableError
+from secondlook.errors import InputError
+from secondlook.evaluation.groups import group_images
 from secondlook.studies.retina import dataset, twins
+from secondlook.studies.retina.grades import GRADES
 from secondlook.studies.retina.standin import stand_in
 
 FOLDERS = ["No_DR", "Mild", "Moderate", "Severe", "Proliferate_DR"]
@@ -33,13 +32,17 @@ def table(header="id_code,diagnosis", row="{},{}", rows=ROWS, end="\n"):
     return end.join([header, *(row.format(*values) for values in rows)]) + end
 
 
+def load(folder):
+    return dataset.load(folder, 224, stand_ins=0)
+
+
 @pytest.fixture
 def aptos(tmp_path):
     return save(tmp_path / "aptos")
 
 
 def test_each_image_gets_its_own_grade(aptos):
-    data = dataset.read(aptos)
+    data = load(aptos)
     assert data.images.shape == (50, 224, 224, 3)
     assert (data.images[:, 0, 0, 0] % 5 == data.labels).all()
     assert data.files[0] == "train_images/007.png"
@@ -53,14 +56,14 @@ def test_each_image_gets_its_own_grade(aptos):
 )
 def test_every_layout_gives_the_same_set(aptos, tmp_path, place):
     save(tmp_path / "unzipped" / "top", place)
-    assert dataset.read(tmp_path / "unzipped").fingerprint == dataset.read(aptos).fingerprint
+    assert load(tmp_path / "unzipped").fingerprint == load(aptos).fingerprint
 
 
 def test_the_competitions_test_images_are_left_out_and_counted(aptos):
     (aptos / "test_images").mkdir()
     shutil.copy(aptos / "train_images/007.png", aptos / "test_images/abc.png")
     (aptos / "test.csv").write_text("id_code\nabc\n")
-    assert dataset.read(aptos).note.startswith("1 images that the label table does not list")
+    assert load(aptos).note.startswith("1 images that the label table does not list")
 
 
 @pytest.mark.parametrize(
@@ -81,40 +84,47 @@ def test_the_competitions_test_images_are_left_out_and_counted(aptos):
     ],
 )
 def test_a_table_as_people_save_it_gives_the_same_set(aptos, text):
-    clean = dataset.read(aptos).fingerprint
+    clean = load(aptos).fingerprint
     (aptos / "train.csv").unlink()
     (aptos / "Train.CSV").write_bytes(text.encode())
-    assert dataset.read(aptos).fingerprint == clean
+    assert load(aptos).fingerprint == clean
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (table("image,level"), "columns id_code and diagnosis"),
-        (table(rows=[*ROWS, ("gone", 1)]), "not in .*: gone"),
-        (table(rows=[*ROWS, ("007", 3)]), "two grades to 007"),
-        (table(rows=[*ROWS[1:], ("007", 5)]), "'007' has '5'"),
-        (table(rows=[*ROWS[1:], ("007", "")]), "'007' has ''"),
+        (table(rows=[*ROWS, ("gone", 1)]), "not there: gone"),
+        (
+            table(rows=[*ROWS, ("007", 3)]),
+            r"more than one label: train_images/007\.png \(0 and 3\)",
+        ),
+        (table(rows=[*ROWS[1:], ("007", 5)]), r"5 has 1 \(train_images/007\.png\)"),
+        (table(rows=[*ROWS[1:], ("007", "")]), "gives no label to 007"),
         (table(rows=ROWS[:-1]), "proliferative has 9"),
         (table(rows=[ROWS[0], ("1e10", '1,"blurry'), *ROWS[2:]]), "line 3: a quotation mark"),
-        (table("id_code,diagnosis,Diagnosis"), "more than one column named diagnosis"),
-        (table(rows=[]), "no DR has 0"),
+        (table("id_code,diagnosis,Diagnosis"), "could be in any of diagnosis, diagnosis"),
+        (table(rows=[]), r"No labels were found in .*train\.csv"),
     ],
 )
 def test_a_bad_table_is_explained(aptos, text, message):
     (aptos / "train.csv").write_text(text)
     with pytest.raises(InputError, match=message):
-        dataset.read(aptos)
+        load(aptos)
+
+
+def test_other_columns_give_classes_that_are_not_grades(aptos):
+    (aptos / "train.csv").write_text(table("image,level"))
+    assert load(aptos).classes == ("0", "1", "2", "3", "4")
 
 
 def test_bad_files_are_named_even_after_a_good_read(aptos):
-    dataset.read(aptos)
+    load(aptos)
     (aptos / "train_images/e01.png").write_bytes(b"")
     with pytest.raises(InputError, match=r"Cannot read e01\.png"):
-        dataset.read(aptos)
-    shutil.copy(aptos / "train_images/007.png", aptos / "007.jpg")
-    with pytest.raises(InputError, match=r"more than once: 007\.jpg"):
-        dataset.read(aptos)
+        load(aptos)
+    shutil.copy(aptos / "train_images/007.png", aptos / "train_images/007.jpg")
+    with pytest.raises(InputError, match="fit more than one image: 007"):
+        load(aptos)
     with pytest.raises(InputError, match="or a label table"):
         dataset.load(aptos / "train_images", 224, stand_ins=50)
 
@@ -125,7 +135,7 @@ def test_large_originals_are_not_held_in_memory(aptos, monkeypatch):
     for path in aptos.rglob("*.png"):
         path.write_bytes(picture.getvalue())
     tracemalloc.start()
-    dataset.read(aptos)
+    load(aptos)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 50 * 1800 * 1200 * 3 / 5
@@ -137,40 +147,14 @@ def test_a_subset_keeps_the_proportions_and_ten_of_each_grade():
     assert len(dataset.subset(grades, 5000)) == 3662
 
 
-def test_kaggle_download(aptos, server, cache, tmp_path, monkeypatch):
-    monkeypatch.setattr(KaggleSource, "url", server.url)
-    monkeypatch.setattr("kagglesdk.kaggle_http_client.get_endpoint", lambda _: server.url)
-    monkeypatch.setenv("KAGGLEHUB_CACHE", str(tmp_path / "kagglehub"))
-    server.status = 403
-    with pytest.raises(UnavailableError, match=r"answered 403.*set SECONDLOOK_DATA"):
-        dataset.load(None, 224, stand_ins=0)
-    assert dataset.load(None, 224, stand_ins=50).origin == "stand-in"
-    with zipfile.ZipFile(archive := io.BytesIO(), "w") as opened:
-        for path in aptos.rglob("*.*"):
-            opened.write(path, path.relative_to(aptos))
-    server.status, server.body = 200, b"<html>Please log in</html>"
-    server.json["GetDataset"] = json.dumps({"currentVersionNumber": 4}).encode()
-    with pytest.raises(UnavailableError, match="not a whole zip"):
-        dataset.load(None, 224, stand_ins=0)
-    assert not list((cache / "data").iterdir())
-    server.body = archive.getvalue()
-    assert dataset.load(None, 224, stand_ins=0).fingerprint == dataset.read(aptos).fingerprint
-
-
-def test_a_set_that_kaggle_mounts_is_found(aptos, server, cache, monkeypatch):
-    monkeypatch.setattr(KaggleSource, "url", server.url)
-    monkeypatch.setattr("kagglehub.dataset_download", lambda *_, **__: str(aptos))
-    assert len(dataset.load(None, 224, stand_ins=0)) == 50
-
-
 def test_a_filtered_copy_of_the_official_set_is_not_official(aptos, monkeypatch):
     rows = "".join(f"{name},{grade}\n" for name, grade in ROWS)
     monkeypatch.setattr(dataset, "OFFICIAL", hashlib.sha256(rows.encode()).hexdigest())
     monkeypatch.setattr(dataset, "MEAN_COLOUR", (25, 90, 40))
-    assert dataset.read(aptos).origin == "official"
+    assert load(aptos).origin == "official"
     for path in aptos.rglob("*.png"):
         Image.open(path).convert("L").save(path)
-    assert dataset.read(aptos).origin == "own"
+    assert load(aptos).origin == "own"
 
 
 def test_a_second_photograph_of_an_eye_is_its_twin_and_other_eyes_are_not():
@@ -184,7 +168,7 @@ def test_a_second_photograph_of_an_eye_is_its_twin_and_other_eyes_are_not():
 
 
 def test_the_real_set_and_its_originals(real_data, tmp_path):
-    data = dataset.read(real_data / "aptos")
+    data = load(real_data / "aptos")
     assert data.origin == "official"
     assert np.bincount(data.labels).tolist() == [1805, 370, 999, 193, 295]
     found = twins.summary(twins.identical_groups(data.images), data.labels)
@@ -193,6 +177,20 @@ def test_the_real_set_and_its_originals(real_data, tmp_path):
     originals = sorted((real_data / "aptos-originals").glob("*.png"))
     for original, name in zip(originals, ("007", "1e10"), strict=True):
         shutil.copyfile(original, folder / f"train_images/{name}.png")
-    for original, image in zip(originals, dataset.read(folder).images, strict=False):
+    for original, image in zip(originals, load(folder).images, strict=False):
         small = data.images[data.files == f"train_images/{original.stem}.jpg"][0]
         assert np.abs(image.astype(int) - small).mean() < 2
+
+
+def test_a_table_with_patients_is_graded_and_keeps_each_patient_together(aptos):
+    random = np.random.default_rng(0)
+    for path in aptos.rglob("*.png"):
+        Image.fromarray(random.integers(256, size=(32, 32, 3), dtype=np.uint8)).save(path)
+    rows = [(name, grade, f"p{number // 2}") for number, (name, grade) in enumerate(ROWS)]
+    (aptos / "train.csv").write_text(table("id_code,diagnosis,patient", "{},{},{}", rows))
+    data = load(aptos)
+    assert data.classes == GRADES
+    assert data.labels.tolist() == [grade for _, grade in ROWS]
+    groups = group_images(data, twins.identical_groups)
+    assert (groups[::2] == groups[1::2]).all()
+    assert len(set(groups)) == 25

@@ -4,15 +4,17 @@ import json
 import shutil
 from pathlib import Path
 
+import nbformat
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
+from secondlook._support.files import NOTEBOOKS
 from secondlook.cli import main
-from secondlook.data.sources import KaggleSource, locate
 from secondlook.errors import InputError
 from secondlook.runs.reference import open_reference
-from secondlook.studies.stego import dataset
+from secondlook.studies.stego import cyclegan, dataset
 from secondlook.studies.stego.standin import stand_in
 
 NONE_OF_MY_OWN = {"secrets": None, "covers": None}
@@ -20,7 +22,7 @@ NONE_OF_MY_OWN = {"secrets": None, "covers": None}
 
 @pytest.fixture
 def folders(tmp_path):
-    images = stand_in(48).images
+    images = stand_in(200, 48).images
     for kind, own in {"secrets": images[:6], "covers": images[100:103]}.items():
         (tmp_path / kind).mkdir()
         for number, image in enumerate(own):
@@ -43,23 +45,13 @@ def test_the_fewest_images_of_a_users_own_run_and_get_no_verdicts(folders, tmp_p
 def test_too_few_or_unreadable_images_are_named(folders):
     (folders["covers"] / "é 1.PNG").write_bytes(b"")
     with pytest.raises(InputError, match=r"Cannot read .*é 1\.PNG"):
-        dataset.read(None, folders, 32)
+        dataset.load(None, folders, 32)
     (folders["covers"] / "é 1.PNG").unlink()
     with pytest.raises(InputError, match=r"covers_dir needs 3 images; .* has 2"):
-        dataset.read(None, folders, 32)
+        dataset.load(None, folders, 32)
     (folders["secrets"] / "phone.HEIC").touch()
     with pytest.raises(InputError, match=r"Convert .*phone\.HEIC"):
-        dataset.read(None, folders, 32)
-
-
-def test_single_files_are_fetched_through_kaggles_client(server, cache, tmp_path, monkeypatch):
-    monkeypatch.setattr(KaggleSource, "url", server.url)
-    monkeypatch.setattr("kagglesdk.kaggle_http_client.get_endpoint", lambda _: server.url)
-    monkeypatch.setenv("KAGGLEHUB_CACHE", str(tmp_path / "kagglehub"))
-    server.body, server.json["GetDataset"] = b"one picture", b'{"currentVersionNumber": 1}'
-    folder = locate(KaggleSource("few", "some/set", ("a/1.jpg", "b/2.jpg")))
-    assert [path.read_bytes() for path in sorted(folder.glob("*/*.jpg"))] == 2 * [server.body]
-    assert server.requests == 2
+        dataset.load(None, folders, 32)
 
 
 def test_the_default_images_are_few_and_one_that_is_missing_is_named(real_data, tmp_path):
@@ -68,11 +60,11 @@ def test_the_default_images_are_few_and_one_that_is_missing_is_named(real_data, 
         for path in (real_data / kind).rglob("*.*"):
             if path.stem in names:
                 shutil.copyfile(path, tmp_path / path.name)
-    data = dataset.read(tmp_path, NONE_OF_MY_OWN, 32)
+    data = dataset.load(tmp_path, NONE_OF_MY_OWN, 32)
     assert (len(data), data.origin) == (200, "official")
     (tmp_path / "000007.jpg").unlink()
     with pytest.raises(InputError, match="lacks these celeba images: 000007"):
-        dataset.read(tmp_path, NONE_OF_MY_OWN, 32)
+        dataset.load(tmp_path, NONE_OF_MY_OWN, 32)
 
 
 def test_the_references_targets_follow_from_its_scores_for_each_pair():
@@ -81,3 +73,45 @@ def test_the_references_targets_follow_from_its_scores_for_each_pair():
     assert means["size"].tolist() == [10, 10]
     stated = reference.table("targets")["PSNR (dB); target 35"]
     assert stated.tolist() == pytest.approx(means["mean"].tolist(), 1e-5)
+
+
+def test_noise_under_the_expected_names_is_not_official(tmp_path):
+    random = np.random.default_rng(0)
+    for name in (name for source in dataset.SOURCES.values() for name in source.files):
+        noise = random.integers(256, size=(32, 32, 3), dtype=np.uint8)
+        Image.fromarray(noise).save(tmp_path / Path(name).name)
+    data = dataset.load(tmp_path, NONE_OF_MY_OWN, 32)
+    assert (len(data), data.origin) == (200, "own")
+
+
+@pytest.mark.parametrize("case", ["100 gan_images", "6 secrets", "6 secrets and 6 covers"])
+def test_the_cyclegan_never_learns_from_a_secret(case, folders, tmp_path, monkeypatch):
+    """The notebook's own cells are run, up to the one that trains the CycleGAN."""
+    given = {"profile": "smoke", "out_dir": tmp_path / "run"}
+    if case == "100 gan_images":
+        given["gan_images"] = 100
+    else:
+        given |= {f"{kind}_dir": folder for kind, folder in folders.items()}
+    if case == "6 secrets and 6 covers":  # enough pairs to use up the secrets
+        given["pairs"] = 10
+        for number, image in enumerate(stand_in(12, 48).images[9:]):
+            Image.fromarray(image).save(folders["covers"] / f"{number}.png")
+
+    class TrainingStarted(Exception):
+        pass
+
+    def train(images, *_):
+        raise TrainingStarted(images)
+
+    monkeypatch.setattr(cyclegan, "train", train)
+    cells = nbformat.read(NOTEBOOKS / "stego.ipynb", as_version=4).cells
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    first = next(number for number, cell in enumerate(code) if "Settings.from_notebook" in cell)
+    names = {"__name__": "__main__", **given}
+    with pytest.raises(TrainingStarted) as started:
+        exec("\n".join(code[first:]), names)
+
+    faces, paintings = ({image.tobytes() for image in own} for own in started.value.args[0])
+    secrets = names["images"][np.concatenate(list(names["secret_rows"].values()))]
+    assert len(faces) >= 2 and len(secrets) >= 6
+    assert not (faces | paintings) & {image.tobytes() for image in secrets}

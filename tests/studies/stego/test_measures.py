@@ -13,7 +13,7 @@ from secondlook.studies.stego.standin import stand_in
 
 @pytest.fixture(scope="module")
 def images():
-    return stand_in(48).images
+    return stand_in(200, 48).images
 
 
 def test_quality_worked_by_hand():
