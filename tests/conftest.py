@@ -136,10 +136,7 @@ def esrgan_folder(tmp_path_factory):
 
 @pytest.fixture
 def server(monkeypatch):
-    """A local host that serves `body`, announcing `missing` more bytes than it sends.
-
-    A POST to an address that ends in a key of `json` gets that instead.
-    """
+    """A local host that serves `body`, announcing `missing` more bytes than it sends."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -152,21 +149,11 @@ def server(monkeypatch):
             self.do_HEAD()
             self.wfile.write(host.body)
 
-        def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            if not (answer := host.json.get(self.path.rpartition("/")[2])):
-                return self.do_GET()
-            self.send_response(200)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(answer)
-
         def log_message(self, *_):
             pass
 
     host = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     host.body, host.missing, host.status, host.requests = b"", 0, 200, 0
-    host.json = {}
     host.url = f"http://127.0.0.1:{host.server_port}"
     threading.Thread(target=host.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.delenv("SECONDLOOK_OFFLINE")
