@@ -99,7 +99,7 @@ def test_a_table_as_people_save_it_gives_the_same_set(aptos, text):
             r"more than one label: train_images/007\.png \(0 and 3\)",
         ),
         (table(rows=[*ROWS[1:], ("007", 5)]), r"5 has 1 \(train_images/007\.png\)"),
-        (table(rows=[*ROWS[1:], ("007", "")]), "gives no label to 007"),
+        (table(rows=[*ROWS[1:], ("007", "")]), "no DR has 9"),
         (table(rows=ROWS[:-1]), "proliferative has 9"),
         (table(rows=[ROWS[0], ("1e10", '1,"blurry'), *ROWS[2:]]), "line 3: a quotation mark"),
         (table("id_code,diagnosis,Diagnosis"), "could be in any of diagnosis, diagnosis"),
