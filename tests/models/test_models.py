@@ -10,9 +10,10 @@ import pytest
 from huggingface_hub import constants
 from scipy.special import softmax
 
-from secondlook import studies
+from secondlook import train
 from secondlook.cli import main
-from secondlook.models.train import temperature, train
+from secondlook.models.train import temperature
+from secondlook.studies import RECIPES, recipe_named
 
 TINY, CLASSES = "test_resnet.r160_in1k", ["007", "fine é"]
 
@@ -24,8 +25,8 @@ def tiny_networks(tmp_path_factory, random_weights):
         patch.setattr(constants, "HF_HUB_CACHE", str(hub))
         patch.setattr("secondlook.studies.batik.recipe.PHOTOS_IN_ALL", 1)
         patch.setattr("secondlook.training.heads.FEWEST_STEPS", 15)
-        for recipe in map(studies.recipe, studies.names("recipe")):
-            patch.setattr(type(recipe), "networks", len(recipe.networks) * ((TINY, 64, (1,)),))
+        for recipe in map(recipe_named, RECIPES):
+            patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
         yield
 
 
@@ -40,7 +41,7 @@ def model(pictures, tmp_path):
     return tmp_path / "model"
 
 
-@pytest.mark.parametrize("recipe", studies.names("recipe"))
+@pytest.mark.parametrize("recipe", RECIPES)
 def test_a_moved_model_predicts_what_its_training_scored(
     recipe, save_pictures, tmp_path, monkeypatch, snapshot
 ):
@@ -74,7 +75,8 @@ def test_copies_cannot_lift_the_score_of_meaningless_labels(save_pictures, tmp_p
             for copy in "xy":
                 shutil.copy(path, path.with_stem(path.stem + copy))
     result = train(tmp_path, "retina")
-    assert result.trials.groupby(result.trials["file"].str[:6])["fold"].nunique().max() == 1
+    rows = result.predictions
+    assert rows.groupby(rows["file"].str[:6])["fold"].nunique().max() == 1
     assert result.scores["accuracy"][0] < 70
 
 
@@ -88,7 +90,7 @@ def test_a_class_too_small_to_split_is_named_before_training(pictures, tmp_path)
 
 
 def test_three_images_of_each_class_are_enough(save_pictures, tmp_path):
-    assert len(train(save_pictures(tmp_path, CLASSES, 3), "retina").trials) == 6
+    assert len(train(save_pictures(tmp_path, CLASSES, 3), "retina").predictions) == 6
 
 
 @pytest.mark.parametrize(
