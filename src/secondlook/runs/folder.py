@@ -14,6 +14,7 @@ from secondlook._support.files import RESULTS, write_together
 from secondlook.errors import InputError, listing
 
 FORMAT = 1
+LATER_FORMATS = {"model.json": 2}  # by the record's name; its earlier formats are still read
 RECORD = "run.json"
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
@@ -33,8 +34,8 @@ class RunFolder:
             version, files = record["format"], [PurePosixPath(file) for file in record["files"]]
         except (OSError, ValueError, KeyError, TypeError):
             raise InputError(f"{path} has no {name} that Second Look wrote.") from None
-        if version != FORMAT:
-            raise InputError(f"{path} has format {version}; this version reads format {FORMAT}.")
+        if version not in range(1, (newest := LATER_FORMATS.get(name, FORMAT)) + 1):
+            raise InputError(f"{path} has format {version}; this version reads format {newest}.")
         if any(file.is_absolute() or ".." in file.parts for file in files):
             raise InputError(f"{path / name} lists files outside its folder.")
         if "conditions" in record and "substitutes" not in record:  # as version 0.1.0 wrote it
@@ -111,7 +112,8 @@ def write(
     if others := [file for file in files if file not in previous and (path / file).exists()]:
         raise InputError(f"{path} holds {listing(others)}, which no run wrote. Move those away.")
     owned = previous | set(files) if keep else set(files)
-    text = json.dumps({"format": FORMAT, **record, "files": sorted(owned)}, indent=2) + "\n"
+    version = LATER_FORMATS.get(name, FORMAT)
+    text = json.dumps({"format": version, **record, "files": sorted(owned)}, indent=2) + "\n"
     contents = {path / file: content for file, content in files.items()}
     contents[path / name] = text.encode()
     write_together(contents, remove=[path / file for file in sorted(previous - owned)])
