@@ -17,6 +17,7 @@ ID = re.compile(r"(image|img|file|photo|picture|scan)?(id|name|path|file|filenam
 LABEL = re.compile(r"(label|class|category|diagnosis|target|grade|level|dx|species)(s|name)?")
 GROUP = re.compile(r"(patient|subject|participant|person|group|case|lesion)(id|no|number|name)?")
 PREDICTIONS = ["file", "predicted", "confidence"]
+PROBABILITY = "probability_"  # before a class's name, so that no class can take another column's
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def read_table(path: Path, finder: Finder) -> Table | None:
     found = [(own, _images_named(own.cells, finder)) for own in readings(path, is_header)][::-1]
     if found := [(reading, counts) for reading, counts in found if counts]:
         (cells, headings, overfull), counts = max(found, key=lambda pair: max(pair[1].values()))
-        if list(cells.columns[:2]) == PREDICTIONS[:2] and "confidence" in cells:
+        if is_predictions(list(cells.columns)):
             return None
         if overfull:
             raise InputError(
@@ -76,6 +77,12 @@ def read_table(path: Path, finder: Finder) -> Table | None:
             "under 'file'."
         )
     return None
+
+
+def is_predictions(header: list[str]) -> bool:
+    """Whether `predict` wrote these columns. With one more, such as `label`, it is the user's."""
+    first, rest = header[: len(PREDICTIONS)], header[len(PREDICTIONS) :]
+    return first == PREDICTIONS and all(name.startswith(PROBABILITY) for name in rest)
 
 
 def not_utf8(path: Path) -> InputError:
