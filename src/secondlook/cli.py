@@ -186,11 +186,16 @@ def audit(folder: Path, out: Path, **options: Any) -> None:
 def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
     """Fit a model to your images, and score it soundly."""
     from secondlook.evaluation.intervals import Estimate
+    from secondlook.models.scores import confusion_text
 
     result = workflows.train(folder, recipe, out, **options)
     print(*result.notes, "Accuracy (%), with its 95% interval:", sep="\n")
     for test, *estimate, images in result.scores.itertuples(index=False):
         print(f"  {Estimate(*estimate)} on {images:,} images; {test}")
+    print("Recall (%) of each class, over the same folds:")
+    for label, *estimate, images in result.recall.itertuples(index=False):
+        print(f"  {Estimate(*estimate)} on {images:,} images; {label}")
+    print(confusion_text(result.confusion))
     print(f"The model is in {out}.")
 
 
@@ -202,19 +207,23 @@ def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
 def predict(model: Path, images: list[Path], out: Path, device: str) -> None:
     """Classify files, or folders of them, with a trained model."""
     from secondlook._support.files import replacing
-    from secondlook.data.labels.tables import PREDICTIONS
     from secondlook.data.listing import list_images
+    from secondlook.models.model import holds_predictions
     from secondlook.runs.folder import to_csv
 
-    header = f"{','.join(PREDICTIONS)}\n".encode()
-    if out.is_dir() or (out.is_file() and not out.read_bytes().startswith(header)):
+    if out.is_dir() or (out.is_file() and not holds_predictions(out)):
         raise InputError(f"{out} exists and is not a file of predictions. Choose another --out.")
     for folder in filter(Path.is_dir, images):
         if others := list_images(folder)[1]:
             print(f"Not read, as not images: {listing(others)}.")
     with replacing(out) as draft:
-        table = workflows.load_model(model).predict(images, device)
+        trained = workflows.load_model(model)
+        table = trained.predict(images, device)
         draft.write_bytes(to_csv(table))
+    if trained.description.familiarity is None:
+        print("This model predates the check for unfamiliar images. Train it again to add that.")
+    elif refused := (table["predicted"] == trained.unfamiliar).sum():
+        print(f"Unlike the training images, and marked '{trained.unfamiliar}': {refused:,}.")
     print(f"The predictions for {len(table):,} images are in {out}.")
 
 

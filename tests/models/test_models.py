@@ -7,27 +7,18 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from huggingface_hub import constants
 from scipy.special import softmax
 
-from secondlook import train
+from secondlook import audit, load_model, train
 from secondlook.cli import main
-from secondlook.models.train import temperature
-from secondlook.studies import RECIPES, recipe_named
+from secondlook.errors import InputError
+from secondlook.models.scores import confusion_text
+from secondlook.models.temperature import temperature
+from secondlook.studies import RECIPES
 
-TINY, CLASSES = "test_resnet.r160_in1k", ["007", "fine é"]
+pytestmark = pytest.mark.usefixtures("tiny_networks")
 
-
-@pytest.fixture(scope="module", autouse=True)
-def tiny_networks(tmp_path_factory, random_weights):
-    random_weights(TINY, hub := tmp_path_factory.mktemp("hub"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(constants, "HF_HUB_CACHE", str(hub))
-        patch.setattr("secondlook.studies.batik.recipe.PHOTOS_IN_ALL", 1)
-        patch.setattr("secondlook.training.heads.FEWEST_STEPS", 15)
-        for recipe in map(recipe_named, RECIPES):
-            patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
-        yield
+CLASSES = ["007", "fine é"]
 
 
 @pytest.fixture
@@ -63,7 +54,10 @@ def test_a_moved_model_predicts_what_its_training_scored(
     monkeypatch.undo()
     predicted = pd.read_csv(out, dtype={"predicted": str})
     scored = pd.read_csv(moved / "evaluation.csv", dtype={"predicted": str}).query("fold == 'test'")
-    assert list(predicted) == ["file", "predicted", "confidence"]
+    columns = [f"probability_{name}" for name in CLASSES]
+    assert list(predicted) == ["file", "predicted", "confidence", *columns]
+    np.testing.assert_allclose(predicted[columns].sum(axis=1), 1, atol=1e-5)
+    np.testing.assert_allclose(predicted[columns], scored[columns], atol=0.02)
     assert predicted["predicted"].tolist() == scored["predicted"].tolist()
     np.testing.assert_allclose(predicted["confidence"], scored["confidence"], atol=0.02)
     assert not snapshot(tmp_path / "cache")
@@ -96,11 +90,16 @@ def test_three_images_of_each_class_are_enough(save_pictures, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 2', "has format 2"),
+        ('"format": 2', '"format": 3', "has format 3"),
         ('"weights_sha256": "', '"weights_sha256": "0', "damaged"),
         ('"checksum": "', '"checksum": "0', "other weights"),
         ('"recipe": "batik"', '"recipe": "os"', "no recipe 'os'"),
         ('"classes"', '"kinds"', "bad classes"),
+        ('"007",', "", "bad classes"),
+        ('"007",', '"007", "007",', "bad classes"),
+        ('"007",', '"007", "008",', "does not fit"),
+        ('"familiarity"', '"lost"', "does not fit"),
+        ('"per image"', '"none"', "bad preprocessing"),
     ],
 )
 def test_a_changed_model_is_refused(model, pictures, tmp_path, old, new, message):
@@ -108,6 +107,23 @@ def test_a_changed_model_is_refused(model, pictures, tmp_path, old, new, message
     with pytest.raises(SystemExit, match=message):
         main(["predict", str(model), str(pictures), "--out", str(tmp_path / "out.csv")])
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("kept", [0, 0.5, 0.99])
+def test_a_record_that_is_cut_off_is_refused(model, kept):
+    text = (model / "model.json").read_text()
+    (model / "model.json").write_text(text[: int(kept * len(text))])
+    with pytest.raises(InputError, match=r"no model\.json"):
+        load_model(model)
+
+
+@pytest.mark.parametrize("classes", [None, [], ["a", "b"]])
+def test_a_record_with_too_few_classes_is_refused(save_pictures, tmp_path, classes):
+    train(save_pictures(tmp_path / "set", "abc", 4), "batik", model := tmp_path / "model")
+    record = json.loads((model / "model.json").read_bytes())
+    (model / "model.json").write_text(json.dumps(record | {"classes": classes}))
+    with pytest.raises(InputError, match=r"model\.json"):
+        load_model(model).predict(tmp_path / "set")
 
 
 def test_predictions_replace_only_predictions(model, pictures, tmp_path):
@@ -120,10 +136,53 @@ def test_predictions_replace_only_predictions(model, pictures, tmp_path):
     ]
     main(command)
     main(command)
-    out.write_text("file,label\n")
-    with pytest.raises(SystemExit, match="not a file of predictions"):
-        main(command)
-    assert out.read_text() == "file,label\n"
+    labelled = out.read_text("utf-8").replace("\n", ",label\n")
+    out.write_text("file,predicted,confidence\n")  # as format 1 had them
+    main(command)
+    for text in ("file,label\n", labelled, ""):
+        out.write_text(text, "utf-8")
+        with pytest.raises(SystemExit, match="not a file of predictions"):
+            main(command)
+        assert out.read_text("utf-8") == text
+
+
+def test_predictions_among_the_images_are_not_labels(save_pictures, tmp_path):
+    classes = ["confidence", "label", "one, two"]
+    folder = save_pictures(tmp_path / "set", classes, 5)
+    train(folder, "batik", tmp_path / "model")
+    for _ in range(2):
+        main(["predict", str(tmp_path / "model"), str(folder), "--out", str(folder / "p.csv")])
+    assert list(pd.read_csv(folder / "p.csv"))[3:] == [f"probability_{name}" for name in classes]
+    assert list(audit(folder).found.classes) == classes
+
+
+def test_recall_and_confusion_count_the_folds(save_pictures, tmp_path, capsys):
+    save_pictures(tmp_path / "set/train", CLASSES, 10)
+    save_pictures(tmp_path / "set/test", CLASSES, 2, seed=1)
+    for path in sorted((tmp_path / "set/train/007").iterdir())[:2]:  # two wrong labels
+        path.rename(tmp_path / "set/train/fine é" / path.name)
+    main(["train", str(tmp_path / "set"), "--recipe", "batik", "--out", str(tmp_path / "model")])
+    result = train(tmp_path / "set", "batik")
+    counts, recall = result.confusion.to_numpy(), result.recall
+    assert counts.sum(1).tolist() == recall["images"].tolist() == [8, 12]
+    assert counts[1, 0] > 0
+    np.testing.assert_allclose(recall["recall"], 100 * counts.diagonal() / [8, 12])
+    assert (recall["low"] < recall["recall"]).all()
+
+    saved = pd.read_csv(tmp_path / "model/confusion.csv", index_col="label")
+    assert saved.to_numpy().tolist() == counts.tolist()
+    saved = pd.read_csv(tmp_path / "model/recall.csv")
+    np.testing.assert_allclose(saved["low"], recall["low"], atol=1e-3)
+    printed = capsys.readouterr().out
+    assert "on 12 images; fine é" in printed
+    assert confusion_text(result.confusion) in printed
+
+
+def test_a_large_confusion_matrix_is_told_by_its_mistakes():
+    names = [f"class {number}" for number in range(20)]
+    counts = pd.DataFrame(5 * np.eye(20, dtype=int), names, names)
+    counts.loc["class 3", "class 7"] = 2
+    assert confusion_text(counts).splitlines()[1:] == ["  2 of class 3 taken for class 7"]
 
 
 def test_the_temperature_undoes_overconfidence():

@@ -76,14 +76,15 @@ def train(
     """Fit a chapter's method to the labelled images in a folder, and score it soundly.
 
     The labels are read as `audit` reads them. With `out`, the model is saved there. The result has
-    the `model`, its `scores`, and each image's held-out `predictions`.
+    the `model`, its `scores`, each class's `recall`, the `confusion` matrix, and each image's
+    held-out `predictions`.
     """
     from secondlook.models import model
     from secondlook.models import train as training
     from secondlook.studies import recipe_named
 
     _require_whole("seed", seed, 0, 2**31 - 1)
-    _check_out(out, folder, model.RECORD, model.WEIGHTS, training.EVALUATION)
+    _check_out(out, folder, model.RECORD, model.WEIGHTS, *training.TABLES)
     hints = _hints(labels, label_column, group_column)
     result = training.train(_path(folder), recipe, recipe_named(recipe), hints, seed, device)
     if out is not None:

@@ -1,5 +1,6 @@
 """A trained model and its folder: JSON and safetensors, so that loading it runs no code."""
 
+import csv
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
@@ -9,42 +10,26 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import safetensors.numpy
-from pydantic import BaseModel, Field, PositiveFloat, ValidationError
+from pydantic import ValidationError
 from scipy.special import softmax
 
 from secondlook._support import cache
 from secondlook._support.progress import progress
 from secondlook.data.inputs import Images, gather, read_rgb
+from secondlook.data.labels.tables import PROBABILITY, is_predictions
 from secondlook.data.reading import for_each_image, read_images
 from secondlook.errors import InputError
+from secondlook.models import colour, familiarity
+from secondlook.models.description import Description
 from secondlook.runs import folder
 from secondlook.training.backbones import Backbone
 from secondlook.training.hardware import choose_hardware
-from secondlook.training.recipe import Features, Recipe, Weights
+from secondlook.training.recipe import Recipe, Weights
 
 RECORD, WEIGHTS = "model.json", "weights.safetensors"
+MEANS, WHITENINGS = "familiarity.means", "familiarity.whitenings"
+MISFIT = f"This model's {RECORD} does not fit its weights."
 IMAGES_AT_ONCE = 128
-
-
-class FrozenNetwork(BaseModel):
-    name: str = Field(pattern=r"^[\w.]+$")
-    size: int = Field(ge=1, le=1024)
-    layers: tuple[int, ...] = Field(min_length=1)
-    checksum: str
-
-
-class Preprocessing(BaseModel):
-    size: int = Field(ge=1, le=1024)
-    networks: list[FrozenNetwork] = Field(min_length=1)
-
-
-class Description(BaseModel):
-    """All that predicting needs, beside the weights. Scores are divided by the `temperature`."""
-
-    recipe: str
-    classes: tuple[str, ...] = Field(min_length=2)
-    preprocessing: Preprocessing
-    temperature: PositiveFloat
 
 
 @dataclass(frozen=True)
@@ -59,6 +44,14 @@ class Model:
     def classes(self) -> tuple[str, ...]:
         return self.description.classes
 
+    @property
+    def unfamiliar(self) -> str:
+        """The answer for an image unlike the training set. It is never the name of a class."""
+        answer = "unfamiliar"
+        while answer in (name.lower() for name in self.classes):
+            answer = f"({answer})"
+        return answer
+
     @classmethod
     def open(cls, path: Path, recipe_named: Callable[[str], Recipe]) -> Self:
         record = folder.RunFolder.open(path, RECORD).record
@@ -69,7 +62,12 @@ class Model:
             description = Description(**record)
         except ValidationError as error:
             raise InputError(f"{path / RECORD} has a bad {error.errors()[0]['loc'][0]}.") from None
-        return cls(description, recipe_named(description.recipe), safetensors.numpy.load(content))
+        weights = safetensors.numpy.load(content)
+        # Both parts are optional, so a record that had lost one would just answer differently.
+        described = description.uses_colour, description.familiarity is not None
+        if described != (colour.SLOPES in weights, MEANS in weights):
+            raise InputError(MISFIT)
+        return cls(description, recipe_named(description.recipe), weights)
 
     def save(self, path: Path, more: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
         """With `more` in its record, and other `files` beside it."""
@@ -81,46 +79,66 @@ class Model:
         """Classify paths, PIL images or arrays, one or many.
 
         Returns a row for each image, in order: its `file` (empty if it has none), the `predicted`
-        class, and the `confidence` in that, from 0 to 1.
+        class, the `confidence` in that, from 0 to 1, and a `probability_<class>` for each class.
+        An image unlike the training set is predicted as `unfamiliar`, with a confidence of 0.
         """
         sources = gather(images).sources
         if len(sources) > IMAGES_AT_ONCE:  # so that a bad file stops the work before it starts
             for_each_image(lambda index: read_rgb(sources[index], enough=1).shape, sources)
-        backbones, parts = self._backbones(device), []
+        hardware, check = choose_hardware(device), self.description.familiarity
+        backbones = [network.load(hardware) for network in self.description.preprocessing.networks]
+        checker, parts = check.network.load(hardware) if check else None, []
         for start in progress(range(0, len(sources), IMAGES_AT_ONCE), "Predicting", leave=False):
             some = sources[start : start + IMAGES_AT_ONCE]
             pixels = read_images(some, self.description.preprocessing.size)
             with cache.bypassed():
-                parts.append(self.decide(self._scores(self.recipe.features(pixels, backbones))))
+                scores = self._scores(pixels, backbones)
+                part = decide(scores, self.description.temperature, self.recipe, self.classes)
+                if check and checker:
+                    far = self._is_unfamiliar(familiarity.embed(pixels, checker), check.limits)
+                    part.loc[far, ["predicted", "confidence"]] = self.unfamiliar, 0.0
+            parts.append(part)
         table = pd.concat(parts, ignore_index=True)
         table.insert(
             0, "file", [own.as_posix() if isinstance(own, Path) else "" for own in sources]
         )
         return table
 
-    def decide(self, scores: np.ndarray) -> pd.DataFrame:
-        """For scores of shape (images, classes): the `predicted` class, and the `confidence`."""
-        probabilities = softmax(scores.astype(float) / self.description.temperature, 1)
-        # The decision does not hang on the temperature, which has seen the tested images' labels.
-        chosen = self.recipe.decide(softmax(scores, 1), self.classes)
-        confidence = probabilities[np.arange(len(chosen)), chosen]
-        return pd.DataFrame({"predicted": np.take(self.classes, chosen), "confidence": confidence})
-
-    def _scores(self, features: Features) -> np.ndarray:
-        misfit = InputError(f"This model's {RECORD} does not fit its weights.")
+    def _scores(self, pixels: np.ndarray, backbones: list[Backbone]) -> np.ndarray:
+        features = self.recipe.features(pixels, backbones)
         try:
             scores = self.recipe.scores(self.weights, features)
-        except (KeyError, ValueError, RuntimeError) as error:
-            raise misfit from error
+        except (LookupError, ValueError, RuntimeError) as error:
+            raise InputError(MISFIT) from error
         if scores.shape[1] != len(self.classes):
-            raise misfit
+            raise InputError(MISFIT)
+        if self.description.uses_colour:
+            return scores + colour.scores(self.weights, colour.features(pixels))
         return scores
 
-    def _backbones(self, device: str) -> list[Backbone]:
-        hardware, backbones = choose_hardware(device), []
-        for own in self.description.preprocessing.networks:
-            backbone = Backbone.pretrained(own.name, own.size, hardware, "per image", own.layers)
-            if backbone.weights_checksum != own.checksum:
-                raise InputError(f"This model was trained on other weights of {own.name}.")
-            backbones.append(backbone)
-        return backbones
+    def _is_unfamiliar(self, features: np.ndarray, limits: tuple[float, ...]) -> np.ndarray:
+        region = familiarity.Region(self.weights[MEANS], self.weights[WHITENINGS], limits)
+        if region.means.shape != (len(limits), features.shape[1]):
+            raise InputError(MISFIT)
+        return region.excludes(features)
+
+
+def decide(
+    scores: np.ndarray, temperature: float, recipe: Recipe, classes: tuple[str, ...]
+) -> pd.DataFrame:
+    """For (images, classes): the `predicted` class, the `confidence`, and every probability."""
+    probabilities = softmax(scores.astype(float) / temperature, 1)
+    # The temperature changes how sure the model is, and never what it answers.
+    chosen = recipe.decide(softmax(scores, 1), classes)
+    confidence = probabilities[np.arange(len(chosen)), chosen]
+    table = pd.DataFrame({"predicted": np.take(classes, chosen), "confidence": confidence})
+    return table.join(pd.DataFrame(probabilities, columns=classes).add_prefix(PROBABILITY))
+
+
+def holds_predictions(path: Path) -> bool:
+    """Whether the file has the columns that `predict` writes, and so may be replaced."""
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        try:
+            return is_predictions(next(csv.reader(file), []))
+        except csv.Error:
+            return False

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 
 from secondlook._support.progress import progress
 from secondlook.data.catalogue import catalogue
@@ -16,16 +14,20 @@ from secondlook.data.labels.statements import Hints
 from secondlook.data.loading import MOST_IN_MEMORY, read_set
 from secondlook.errors import listing
 from secondlook.evaluation.groups import FEWEST_GROUPS, group_images, require_training_groups
-from secondlook.evaluation.metrics import accuracy
 from secondlook.evaluation.splits import hold_out, shuffled_group_folds
-from secondlook.models.model import Description, FrozenNetwork, Model, Preprocessing
+from secondlook.models import colour, familiarity
+from secondlook.models.description import Description, Familiarity, FrozenNetwork, Preprocessing
+from secondlook.models.model import MEANS, WHITENINGS, Model, decide
+from secondlook.models.scores import accuracies, confusion, recalls
+from secondlook.models.temperature import temperature
 from secondlook.runs import folder
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
 from secondlook.training.hardware import choose_hardware
-from secondlook.training.recipe import Features, Recipe, Weights
+from secondlook.training.recipe import Recipe, Weights
 
-FOLDS, EVALUATION = 5, "evaluation.csv"
+FOLDS = 5
+EVALUATION, RECALL, CONFUSION = TABLES = "evaluation.csv", "recall.csv", "confusion.csv"
 
 
 @dataclass(frozen=True)
@@ -34,16 +36,34 @@ class Training:
 
     model: Model
     predictions: pd.DataFrame  # a row for each image; its `fold` is a number, or `test`
-    scores: pd.DataFrame  # the first row is the sound score
     notes: list[str]
     seed: int
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Accuracies in percent, with their 95% intervals. The first row is the sound score."""
+        return accuracies(self.predictions)
+
+    @property
+    def recall(self) -> pd.DataFrame:
+        """The percent of each class that was found, with its 95% interval, over the folds."""
+        return recalls(self.predictions, self.model.classes)
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """Counts over the folds: rows are the true classes, and columns the predicted ones."""
+        return confusion(self.predictions, self.model.classes)
 
     def save(self, path: str | Path) -> None:
         """Write the model's folder, which `load_model` opens."""
         more = {"seed": self.seed, "scores": self.scores.to_dict("records"), "notes": self.notes}
-        self.model.save(
-            Path(path).expanduser(), more, {EVALUATION: folder.to_csv(self.predictions)}
-        )
+        tables = {
+            EVALUATION: self.predictions,
+            RECALL: self.recall,
+            CONFUSION: self.confusion.add_prefix("predicted_").reset_index(),
+        }
+        files = {name: folder.to_csv(table) for name, table in tables.items()}
+        self.model.save(Path(path).expanduser(), more, files)
 
 
 def train(
@@ -72,61 +92,61 @@ def train(
         Backbone.pretrained(name, size, hardware, "per image", layers)
         for name, size, layers in recipe.backbones
     ]
-    features = recipe.features(data.images, backbones)
+    features, colours = recipe.features(data.images, backbones), colour.features(data.images)
     training_features = recipe.training_features(data.images, backbones, seed) or features
 
-    def fit(split: Split) -> Weights:
-        return recipe.fit(training_features, labels, groups, split, seed, hardware)
+    by_recipe, by_colour = np.empty((2, len(data), len(classes)))
 
-    def of(rows: np.ndarray) -> Features:
-        return [part[rows] for part in features]
+    def fit_and_score(split: Split, tested: np.ndarray) -> Weights:
+        weights = recipe.fit(training_features, labels, groups, split, seed, hardware)
+        if len(tested):
+            rest = np.setdiff1d(known, tested)
+            discriminant = colour.fit(colours[rest], labels[rest])
+            by_colour[tested] = colour.scores(discriminant, colours[tested])
+            by_recipe[tested] = recipe.scores(weights, [part[tested] for part in features])
+        return weights
 
-    scores, folds = np.empty((len(data), len(classes))), np.full(len(data), TEST)
-    for fold, split in enumerate(progress(splits, "Cross-validating", leave=False), 1):
-        scores[split.test], folds[split.test] = recipe.scores(fit(split), of(split.test)), fold
+    def calibrate(rows: np.ndarray) -> tuple[float, float]:
+        """The weight of colour, and the temperature, that suit these rows' held-out scores."""
+        weight = colour.choose_weight(by_recipe[rows], by_colour[rows], labels[rows])
+        return weight, temperature(by_recipe[rows] + weight * by_colour[rows], labels[rows])
+
+    for split in progress(splits, "Cross-validating", leave=False):
+        fit_and_score(split, split.test)
     fitted, validation = hold_out(known, labels, groups, seed)
-    weights = fit(Split(fitted, validation, validation))
-    if len(held_out):
-        scores[held_out] = recipe.scores(weights, of(held_out))
+    weights = fit_and_score(Split(fitted, validation, validation), held_out)
 
-    frozen = [
-        FrozenNetwork(name=n.name, size=n.size, layers=n.layers, checksum=str(n.weights_checksum))
-        for n in backbones
-    ]
+    # Whether colour counts is chosen on the other folds, or the choice would flatter the score.
+    folds, parts = {str(number): split.test for number, split in enumerate(splits, 1)}, []
+    for fold, rows in (folds | {TEST: held_out}).items():
+        if len(rows):
+            weight, divisor = calibrate(np.setdiff1d(known, rows))
+            part = decide(by_recipe[rows] + weight * by_colour[rows], divisor, recipe, classes)
+            part.insert(0, "fold", fold)
+            parts.append(part.set_axis(rows))
+    named = {"file": data.files, "label": np.take(classes, labels), "group": groups}
+    predictions = pd.DataFrame(named).join(pd.concat(parts))
+
+    colour_weight, divisor = calibrate(known)
+    if colour_weight:
+        weights = weights | colour.fit(colours[known], labels[known], colour_weight)
+        notes.append(
+            "Overall colour or brightness helps to tell your classes apart, so the model uses it. "
+            "Another lamp or camera may then mislead it."
+        )
+    backbone = familiarity.load_backbone(hardware)
+    some = familiarity.sample(known, labels, groups, seed)
+    views = familiarity.embed_views(data.images[some], recipe, backbone, seed)
+    region = familiarity.fit(views, groups[some])
+    weights = weights | {MEANS: region.means, WHITENINGS: region.whitenings}
+
+    networks = [FrozenNetwork.of(own) for own in backbones]
     description = Description(
         recipe=recipe_name,
         classes=classes,
-        preprocessing=Preprocessing(size=recipe.size, networks=frozen),
-        temperature=temperature(scores[known], labels[known]),
+        preprocessing=Preprocessing(size=recipe.size, networks=networks),
+        temperature=divisor,
+        uses_colour=colour_weight > 0,
+        familiarity=Familiarity(network=FrozenNetwork.of(backbone), limits=region.limits),
     )
-    named = {"file": data.files, "label": np.take(classes, labels), "group": groups, "fold": folds}
-    model = Model(description, recipe, weights)
-    predictions = pd.DataFrame(named).join(model.decide(scores))
-    return Training(model, predictions, _summary(predictions, count), notes, seed)
-
-
-def temperature(scores: np.ndarray, labels: np.ndarray) -> float:
-    """The divisor of held-out scores that makes their probabilities fit the labels best.
-
-    One pretended mistake, as in Laplace's rule, keeps a flawless small set from certainty.
-    """
-    doubt, classes = 1 / (len(labels) + 2), scores.shape[1]
-    targets = np.where(np.eye(classes, dtype=bool)[labels], 1 - doubt, doubt / (classes - 1))
-
-    def loss(logarithm: float) -> float:
-        return -(targets * log_softmax(scores / np.exp(logarithm), 1)).sum()
-
-    return float(np.exp(minimize_scalar(loss, bounds=(-3, 12)).x))
-
-
-def _summary(predictions: pd.DataFrame, folds: int) -> pd.DataFrame:
-    known, held_out = (predictions[(predictions["fold"] == TEST) == side] for side in (False, True))
-    parts = {
-        f"sound score: {folds} folds, twins and patients kept together": known,
-        "always the commonest label": known.assign(predicted=known["label"].mode()[0]),
-        "your test images with no twin or patient in training": held_out[
-            ~held_out["group"].isin(known["group"])
-        ],
-    }
-    rows = [(name, *accuracy(part), len(part)) for name, part in parts.items() if len(part)]
-    return pd.DataFrame(rows, columns=["test", "accuracy", "low", "high", "images"])
+    return Training(Model(description, recipe, weights), predictions, notes, seed)

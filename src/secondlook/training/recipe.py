@@ -33,6 +33,10 @@ class Recipe(ABC):
         """Those of augmented copies, if the method learns from them and not from the originals."""
         return None
 
+    def other_views(self, images: np.ndarray, seed: int) -> list[np.ndarray]:
+        """Altered copies, each shaped like `images`, that the model should find familiar too."""
+        return []
+
     @abstractmethod
     def fit(
         self,

@@ -4,7 +4,7 @@ import numpy as np
 
 from secondlook.evaluation.thumbnails import similar_thumbnails
 from secondlook.studies.batik import classifier, photos
-from secondlook.studies.batik.features import describe_copies
+from secondlook.studies.batik.features import describe_copies, random_stream
 from secondlook.studies.batik.settings import BACKBONES, DINO
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
@@ -15,6 +15,7 @@ from secondlook.training.recipe import Features, Recipe, Weights
 
 # A large set has variety of its own, so each of its images is photographed less often.
 PHOTOS_IN_ALL, PHOTOS_OF_AN_IMAGE = 8000, (4, 32)
+OTHER_VIEWS = 2
 
 
 class Textures(Recipe):
@@ -32,6 +33,14 @@ class Textures(Recipe):
     ) -> Features:
         count = int(np.clip(PHOTOS_IN_ALL // len(images), *PHOTOS_OF_AN_IMAGE))
         return [describe_copies(images, photos.TRAINING_CAMERA, count, backbones[0], seed, "train")]
+
+    def other_views(self, images: np.ndarray, seed: int) -> list[np.ndarray]:
+        """Without these, the model would refuse the very photographs that it was trained for."""
+        random = random_stream(seed, "familiar")
+        return [
+            np.stack([photos.TRAINING_CAMERA(image, random) for image in images])
+            for _ in range(OTHER_VIEWS)
+        ]
 
     def fit(
         self,
