@@ -10,12 +10,15 @@ import numpy as np
 import pytest
 import torch
 from hatchling.builders.wheel import WheelBuilder
+from huggingface_hub import constants
 from PIL import Image
 from safetensors.torch import save_file
 
 from secondlook._support.files import PROJECT
+from secondlook.studies import RECIPES, recipe_named
 from secondlook.studies.batik.standin import stand_in
 
+TINY = "test_resnet.r160_in1k"
 REAL_DATA = os.environ.get("SECONDLOOK_DATA")
 
 
@@ -117,6 +120,21 @@ def random_weights():
         save_file(weights, repository / "snapshots/abc/model.safetensors")
 
     return save
+
+
+@pytest.fixture(scope="module")
+def tiny_networks(tmp_path_factory, random_weights):
+    """A tiny random network as every backbone, and short training."""
+    random_weights(TINY, hub := tmp_path_factory.mktemp("hub"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(constants, "HF_HUB_CACHE", str(hub))
+        patch.setattr("secondlook.studies.batik.recipe.PHOTOS_IN_ALL", 1)
+        patch.setattr("secondlook.training.heads.FEWEST_STEPS", 15)
+        for recipe in map(recipe_named, RECIPES):
+            patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
+        for name, value in {"NETWORK": TINY, "SIZE": 64, "LAYERS": (2,)}.items():
+            patch.setattr(f"secondlook.models.familiarity.{name}", value)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from scipy.special import softmax
 
 from secondlook import audit, load_model, train
@@ -190,3 +191,16 @@ def test_the_temperature_undoes_overconfidence():
     scores = random.normal(0, 2, (3000, 3))
     labels = random.multinomial(1, softmax(scores, 1)).argmax(1)
     assert temperature(50 * scores, labels) == pytest.approx(50, rel=0.1)
+
+
+def test_a_deep_image_is_predicted_on_its_training_sets_scale(tmp_path):
+    rng = np.random.default_rng(0)
+    for name, top in {"dim": 1000, "lit": 4000}.items():
+        (tmp_path / "set" / name).mkdir(parents=True)
+        for number in range(10):
+            deep = np.kron(rng.integers(top, size=(8, 8)), np.ones((8, 8))).astype(np.uint16)
+            Image.fromarray(deep).save(tmp_path / "set" / name / f"{number}.png")
+    train(tmp_path / "set", "brain", tmp_path / "model")
+    dim = tmp_path / "set/dim/0.png"
+    alone = load_model(tmp_path / "model").predict([dim, np.asarray(Image.open(dim))])
+    assert alone["probability_dim"].min() > 0.5

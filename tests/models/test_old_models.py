@@ -89,3 +89,11 @@ def test_an_old_model_refuses_no_image():
     (row,) = model.predict(np.zeros((64, 64), np.uint8)).itertuples()
     assert row.predicted in model.classes
     assert row.confidence > 0
+
+
+def test_an_old_model_still_sees_a_white_drawing_on_white(tmp_path):
+    drawing = np.full((64, 64, 4), 255, np.uint8)
+    drawing[:, ::8, 3] = 0
+    Image.fromarray(drawing).save(path := tmp_path / "drawing.png")
+    model = secondlook.load_model(FIXTURES / "model-brain")
+    assert model.predict([path, drawing, drawing[..., :3]])["confidence"].round(5).nunique() == 1

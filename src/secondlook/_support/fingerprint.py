@@ -3,6 +3,7 @@
 import dataclasses
 import dis
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -71,6 +72,8 @@ def _parts(value: Any, seen: Seen) -> list[Any]:
         return list(value.items())
     if isinstance(value, set | frozenset):
         return sorted(value, key=repr)
+    if isinstance(value, re.Pattern):
+        return [value.pattern, value.flags]
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
     if isinstance(value, staticmethod | classmethod):

@@ -25,17 +25,22 @@ class Decoded(NamedTuple):
     zero_is_white: bool = False
 
 
-def read_image(path: Path, enough: int | None = None, white: Scale | None = None) -> np.ndarray:
+def read_image(
+    path: Path, enough: int | None = None, white: Scale | None = None, background: str | None = None
+) -> np.ndarray:
     """Upright 8-bit RGB: (height, width, 3). A JPEG may shrink to `enough` a side.
 
-    A deep image is put on the scale `white`, which is its set's, or else on one of its own.
+    A deep image is put on the scale `white`, which is its set's, or else on one of its own. A
+    transparent one is put on the colour `background`, or else on one that shows it.
     """
-    return _shown(decode(path, enough), white)
+    return _shown(decode(path, enough), white, background)
 
 
-def as_rgb(image: Image.Image, white: Scale | None = None) -> np.ndarray:
+def as_rgb(
+    image: Image.Image, white: Scale | None = None, background: str | None = None
+) -> np.ndarray:
     """An image of any of Pillow's modes as 8-bit (height, width, 3)."""
-    return _shown(_from_pillow(image), white)
+    return _shown(_from_pillow(image), white, background)
 
 
 def is_deep(path: Path) -> bool:
@@ -103,20 +108,21 @@ def _with_deep_colour(path: Path, shallow: Image.Image) -> Decoded:
     return Decoded(deep[..., ::-1])
 
 
-def _shown(decoded: Decoded, white: Scale | None) -> np.ndarray:
+def _shown(decoded: Decoded, white: Scale | None, background: str | None) -> np.ndarray:
     values, alpha, zero_is_white = decoded
     pixels = values if values.dtype == np.uint8 else to_8_bits(values, white)
     if zero_is_white:
         pixels = 255 - pixels
     if pixels.ndim == 2:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
-    return pixels if alpha is None else _on_background(pixels, alpha)
+    if alpha is None:
+        return pixels
+    drawing = Image.fromarray(np.dstack([pixels, alpha]))
+    behind = Image.new("RGBA", drawing.size, background or _background_for(pixels, alpha))
+    return np.asarray(Image.alpha_composite(behind, drawing).convert("RGB"))
 
 
-def _on_background(rgb: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    """On white, unless most of the drawing would vanish there. Grey shows both white and black."""
+def _background_for(rgb: np.ndarray, alpha: np.ndarray) -> str:
+    """White, unless most of the drawing would vanish there. Grey shows both white and black."""
     is_light = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) >= NEARLY_WHITE
-    colour = "grey" if alpha[is_light].sum() > alpha.sum() / 2 else "white"
-    drawing = Image.fromarray(np.dstack([rgb, alpha]))
-    background = Image.new("RGBA", drawing.size, colour)
-    return np.asarray(Image.alpha_composite(background, drawing).convert("RGB"))
+    return "grey" if alpha[is_light].sum() > alpha.sum() / 2 else "white"

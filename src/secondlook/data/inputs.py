@@ -26,10 +26,10 @@ class Given(NamedTuple):
     is_one: bool  # a lone image, and not a list, a stack or a folder of one
 
 
-def gather(images: Images, white: Scale | None = None) -> Given:
+def gather(images: Images, white: Scale | None = None, background: str | None = None) -> Given:
     """Check the images, without reading any file yet. A folder stands for the images in it.
 
-    16-bit arrays and deep PIL images become 8-bit here, on the scale `white` if one is given.
+    16-bit arrays and deep PIL images become 8-bit RGB here, as in `read_image`.
     """
     if isinstance(images, str | os.PathLike):
         path = Path(images).expanduser()
@@ -37,28 +37,33 @@ def gather(images: Images, white: Scale | None = None) -> Given:
             raise InputError(f"There is no such file or folder: {path}.")
         return Given([*list_images(path)[0]], False) if path.is_dir() else Given([path], True)
     if isinstance(images, Image.Image):
-        return Given([as_rgb(ImageOps.exif_transpose(images), white)], True)
+        return Given([as_rgb(ImageOps.exif_transpose(images), white, background)], True)
     if hasattr(images, "__array__") and np.asarray(images).dtype.kind in "buif":
-        return _from_array(np.asarray(images), white)
+        return _from_array(np.asarray(images), white, background)
     if not isinstance(images, Iterable) or isinstance(images, bytes):
         raise InputError(
             f"An image is a path, a PIL image or an array, not {type(images).__name__}."
         )
-    sources = [source for image in images for source in gather(image, white).sources]
+    sources = [source for image in images for source in gather(image, white, background).sources]
     if not sources:
         raise InputError("No images were given.")
     return Given(sources, False)
 
 
-def read_rgb(source: Source, enough: int | None = None, white: Scale | None = None) -> np.ndarray:
-    """8-bit (height, width, 3). `enough` and `white` are as in `read_image`."""
+def read_rgb(
+    source: Source,
+    enough: int | None = None,
+    white: Scale | None = None,
+    background: str | None = None,
+) -> np.ndarray:
+    """8-bit (height, width, 3). The other arguments are as in `read_image`."""
     if isinstance(source, Path):
-        return read_image(source, enough, white)
+        return read_image(source, enough, white, background)
     pixels = to_8_bits(source, white) if source.dtype == np.uint16 else source
     return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
 
 
-def _from_array(array: np.ndarray, white: Scale | None) -> Given:
+def _from_array(array: np.ndarray, white: Scale | None, background: str | None) -> Given:
     has_channels = array.ndim > 2 and array.shape[-1] in CHANNELS
     stack = array if has_channels else array[..., None]
     is_one = stack.ndim == 3
@@ -77,7 +82,9 @@ def _from_array(array: np.ndarray, white: Scale | None) -> Given:
         )
     stack = _as_8_bits(stack[None] if is_one else stack, white)
     if stack.shape[-1] == 4:
-        return Given([as_rgb(Image.fromarray(image)) for image in stack], is_one)
+        return Given(
+            [as_rgb(Image.fromarray(image), background=background) for image in stack], is_one
+        )
     return Given(list(stack[..., 0] if stack.shape[-1] == 1 else stack), is_one)
 
 

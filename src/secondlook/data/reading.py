@@ -59,15 +59,17 @@ def for_each_image(work: Callable[[int], Result], sources: Sequence[Source]) -> 
     return results
 
 
-def read_images(sources: Sequence[Source], size: int, white: Scale | None = None) -> np.ndarray:
+def read_images(
+    sources: Sequence[Source], size: int, white: Scale | None = None, background: str | None = None
+) -> np.ndarray:
     """The images as 8-bit RGB, each squeezed to a square: (images, size, size, 3).
 
-    Deep images are put on the scale `white`, or else each on its own.
+    `white` and `background` are as in `read_image`.
     """
     images = np.empty((len(sources), size, size, 3), np.uint8)
 
     def read(index: int) -> None:
-        images[index] = resize(read_rgb(sources[index], white=white), size)
+        images[index] = resize(read_rgb(sources[index], None, white, background), size)
 
     for_each_image(read, sources)
     return images

@@ -1,9 +1,10 @@
 """What `model.json` must say. The defaults are what format 1, which lacks those fields, meant."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, field_validator
 
+from secondlook.data.scale import Scale
 from secondlook.errors import InputError
 from secondlook.training.backbones import Backbone, Normalisation
 from secondlook.training.hardware import Hardware
@@ -38,6 +39,9 @@ class FrozenNetwork(BaseModel):
 class Preprocessing(BaseModel):
     size: int = Field(ge=1, le=1024)
     networks: list[FrozenNetwork] = Field(min_length=1)
+    # The defaults are how folders of format 1 read images.
+    white: Scale | None = None
+    background: Literal["white"] | None = "white"
 
 
 class Familiarity(BaseModel):

@@ -82,15 +82,16 @@ class Model:
         class, the `confidence` in that, from 0 to 1, and a `probability_<class>` for each class.
         An image unlike the training set is predicted as `unfamiliar`, with a confidence of 0.
         """
-        sources = gather(images).sources
+        reading = self.description.preprocessing
+        sources = gather(images, reading.white, reading.background).sources
         if len(sources) > IMAGES_AT_ONCE:  # so that a bad file stops the work before it starts
             for_each_image(lambda index: read_rgb(sources[index], enough=1).shape, sources)
         hardware, check = choose_hardware(device), self.description.familiarity
-        backbones = [network.load(hardware) for network in self.description.preprocessing.networks]
+        backbones = [network.load(hardware) for network in reading.networks]
         checker, parts = check.network.load(hardware) if check else None, []
         for start in progress(range(0, len(sources), IMAGES_AT_ONCE), "Predicting", leave=False):
             some = sources[start : start + IMAGES_AT_ONCE]
-            pixels = read_images(some, self.description.preprocessing.size)
+            pixels = read_images(some, reading.size, reading.white, reading.background)
             with cache.bypassed():
                 scores = self._scores(pixels, backbones)
                 part = decide(scores, self.description.temperature, self.recipe, self.classes)

@@ -10,7 +10,7 @@ from secondlook._support.progress import progress
 from secondlook.data.catalogue import catalogue
 from secondlook.data.grouping import groups_by_class
 from secondlook.data.labels.folders import TEST
-from secondlook.data.labels.statements import Hints
+from secondlook.data.labels.roles import Hints
 from secondlook.data.loading import MOST_IN_MEMORY, read_set
 from secondlook.errors import listing
 from secondlook.evaluation.groups import FEWEST_GROUPS, group_images, require_training_groups
@@ -71,7 +71,7 @@ def train(
 ) -> Training:
     """Cross-validates, with twins and patients kept together. A test folder is never trained on."""
     hardware, found = choose_hardware(device), catalogue(images, hints, MOST_IN_MEMORY)
-    found.require_classes(FEWEST_GROUPS)
+    found = found.require_classes(FEWEST_GROUPS)
     data, notes = read_set(found, recipe.size), list(found.notes)
     groups = group_images(data, recipe.look_alikes, notes.append)
     require_training_groups(data, groups)
@@ -144,7 +144,9 @@ def train(
     description = Description(
         recipe=recipe_name,
         classes=classes,
-        preprocessing=Preprocessing(size=recipe.size, networks=networks),
+        preprocessing=Preprocessing(
+            size=recipe.size, networks=networks, white=data.white, background=None
+        ),
         temperature=divisor,
         uses_colour=colour_weight > 0,
         familiarity=Familiarity(network=FrozenNetwork.of(backbone), limits=region.limits),
