@@ -26,7 +26,8 @@ bench: $(READY)
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --upgrade --target .venv/realesrgan \
 		realesrgan==0.3.0 basicsr==1.4.2
 	$(BIN)/python benchmarks/run.py
-	$(BIN)/python benchmarks/copies.py
+	$(BIN)/python benchmarks/copies_accuracy.py
+	$(BIN)/python benchmarks/unfamiliar.py
 
 # Where the PyTorch of constraints.txt has no wheel, pip would only report a conflict.
 define CHECK_PLATFORM

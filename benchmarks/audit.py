@@ -1,9 +1,9 @@
-"""The search for twins in the brain set, beside cleanvision's duplicate checks."""
+"""The audit's exact search for twins in the brain set, beside cleanvision's duplicate checks."""
 
 from collections.abc import Iterator
 
-import cleanvision  # noqa: F401, so that its import is not timed
-from copies import with_audit, with_cleanvision
+import numpy as np
+from copies_accuracy import with_cleanvision, with_finder
 from timing import Row, require, timed
 
 from secondlook.data.listing import find_images
@@ -13,8 +13,12 @@ from secondlook.studies.brain.dataset import SOURCE
 
 def rows() -> Iterator[Row]:
     whole = locate(SOURCE)
-    with_audit(whole)  # so that both find the files in the system's cache
+    with_finder(find_images(whole), True)  # so that both find the files in the system's cache
     for folder in (next(whole.rglob("Testing")), whole):
-        (ours, seconds), (theirs, peer) = timed(with_audit, folder), timed(with_cleanvision, folder)
-        require(len(ours & theirs) >= 0.95 * len(theirs), "we miss over 5% of cleanvision's pairs")
-        yield Row("audit", "cleanvision", f"{len(find_images(folder))} images", seconds, peer)
+        paths = find_images(folder)
+        (ours, seconds), (theirs, peer) = (
+            timed(with_finder, paths, True),
+            timed(with_cleanvision, paths),
+        )
+        require(ours[np.triu(theirs, 1)].mean() >= 0.95, "we miss over 5% of cleanvision's pairs")
+        yield Row("audit", "cleanvision", f"{len(paths)} images", seconds, peer)

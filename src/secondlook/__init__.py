@@ -11,7 +11,7 @@ from secondlook.errors import InputError
 if TYPE_CHECKING:  # for editors and type checkers
     from secondlook.api.intervals import accuracy_interval, gain_interval, mean_interval
     from secondlook.api.parts import augment, bsif, clahe, real_esrgan, ssdhr
-    from secondlook.api.workflows import audit, load_model, load_run, run, train
+    from secondlook.api.workflows import audit, load_model, load_run, run, split, train
 
 __all__ = [
     "InputError",
@@ -26,6 +26,7 @@ __all__ = [
     "mean_interval",
     "real_esrgan",
     "run",
+    "split",
     "ssdhr",
     "train",
 ]

@@ -50,7 +50,7 @@ def chapter_options(command: Command) -> Command:
 
 
 def label_options(command: Command) -> Command:
-    command = option("--seed", default=0, help="Seeds the folds.")(command)
+    command = option("--seed", default=0, help="Seeds the splitting.")(command)
     command = option("--group-column", metavar="NAME", help="Its column of patients.")(command)
     command = option("--label-column", metavar="NAME", help="Its column of classes.")(command)
     command = option("--labels", type=PATH, help="The only table to read.")(command)
@@ -164,6 +164,7 @@ def cache(clear: bool, downloads: bool) -> None:
 @cli.command()
 @label_options
 @option("--folds", default=5, help="How many folds to make, from 2 to 20.")
+@option("--exact", is_flag=True, help="Search faster, for whole copies only.")
 def audit(folder: Path, out: Path, **options: Any) -> None:
     """Find twins, leaks and shortcuts in your images.
 
@@ -176,7 +177,21 @@ def audit(folder: Path, out: Path, **options: Any) -> None:
     classes = listing(filter(None, result.found.classes)) or "none"
     print(f"Read {len(result.found):,} images. Classes: {classes}.", *result.found.notes, sep="\n")
     print(*(f"- {finding}" for finding in findings), sep="\n")
+    if len(result.actions):
+        print(f"{out / 'actions.csv'} says what to do about each file.")
     print(f"The report is {(out.expanduser() / PAGE).resolve().as_uri()}")
+
+
+@cli.command()
+@label_options
+@option("--val", default=0.15, help="The share of each class to validate on.")
+@option("--test", default=0.15, help="The share of each class to test on.")
+def split(folder: Path, out: Path, **options: Any) -> None:
+    """Copy your images into train, val and test folders with no leak."""
+    table = workflows.split(folder, out, **options)
+    counts = table.pivot_table("file", "label", "side", "count")
+    counts = counts.filter(["train", "val", "test"]).rename_axis(index=None, columns=None)
+    print(*table.attrs["notes"], counts.to_string(), f"The split is in {out}.", sep="\n")
 
 
 @cli.command()

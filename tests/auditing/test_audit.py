@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
-from scipy.sparse.csgraph import connected_components
 
-from secondlook.auditing.audit import audit
+from secondlook import audit
+from secondlook.auditing import problems
+from secondlook.auditing.example import augmented
 from secondlook.cli import main
 from secondlook.data.grouping import joined
-from secondlook.evaluation import copies
 
 ODD = "=1+<b>é & co"
 
@@ -56,7 +56,8 @@ def test_each_kind_of_copy_is_found_and_kept_in_one_fold(pictures, tmp_path, sna
     assert snapshot(pictures) == before
 
     page = BeautifulSoup((tmp_path / "out/report.html").read_bytes(), "html.parser")
-    assert [image["src"][:5] for image in page.select("img")] == 14 * ["data:"]
+    # Seven pairs, each with a third picture that lines them up.
+    assert [image["src"][:5] for image in page.select("img")] == 21 * ["data:"]
     assert not page.select("script, link, a")
     assert ODD in [cell.text for cell in page.select("th")]
     assert set(folds["label"]) == {f"'{ODD}", "plain"}
@@ -114,25 +115,68 @@ def test_out_is_never_wiped_nor_inside_the_images(pictures, tmp_path, snapshot):
         run(pictures, pictures / "audit")
 
 
-def test_the_fast_search_equals_trying_every_turn_of_every_pair(monkeypatch):
-    monkeypatch.setattr(copies, "BLOCK", 7)
-    random = np.random.default_rng(0)
-    sources = random.normal(128, 20, (8, 64, 64))
-    images = [
-        np.rot90(sources[n % 8, :: random.choice([1, -1])], random.integers(4))
-        + random.normal(0, random.uniform(2, 12), (64, 64))
-        for n in range(40)
-    ]
-    own = np.stack([copies.signature(image) for image in images])
-    turned = [
-        [copies.signature(np.rot90(image[::step], turns)) for image in images]
-        for step in (1, -1)
-        for turns in range(4)
-    ]
-    alike = np.einsum("aij,tbij->tab", own, turned).max(0) > copies.COPY_CORRELATION
-    count, expected = connected_components(alike)
-    assert 8 < count < 40
-    assert copies.copy_groups(own).tolist() == expected.tolist()
+def test_augmented_copies_are_found_by_default_and_not_by_the_exact_search(pictures, tmp_path):
+    tested = sorted(pictures.glob("test/plain/*"))
+    for number, path in enumerate(tested):
+        copy = augmented(Image.open(path), np.random.default_rng(number))
+        copy.save(pictures / "train/plain" / f"copy{path.stem}.jpg")
+    leaks = audit(pictures).actions.query("problem == @problems.TWIN_LEAK")
+    assert dict(zip(leaks["file"], leaks["related"], strict=True)) == {
+        f"test/plain/{path.name}": f"train/plain/copy{path.stem}.jpg" for path in tested
+    }
+    twins, _ = run(pictures, tmp_path / "out", "--exact")
+    assert twins.empty
+
+
+def test_actions_list_every_affected_file_under_each_of_its_problems(tmp_path, save_pictures):
+    folder = save_pictures(tmp_path / "set" / "train", ["cat", "dog"], 6).parent
+    save_pictures(folder / "train", ["cat."], 1, seed=1)
+    save_pictures(folder / "val", ["cat", "dog"], 2, seed=2)
+    save_pictures(folder / "test", ["cat", "dog"], 2, seed=3)
+    copies = {
+        "test/dog/wrong.png": "train/cat/0000.png",
+        "test/cat/seen.png": "val/cat/2000.png",
+        "train/dog/again.png": "train/dog/0100.png",
+    }
+    for copy, original in copies.items():
+        shutil.copy(folder / original, folder / copy)
+    (folder / "train/cat/0001.png").rename(folder / "train/cat/patient_4_a.png")
+    (folder / "test/cat/3001.png").rename(folder / "test/cat/patient_4_b.png")
+    _, folds = run(folder, tmp_path / "out")
+    actions = pd.read_csv(tmp_path / "out/actions.csv")
+    assert list(actions)[:5] == ["file", "label", "side", "problem", "action"]
+    assert actions.groupby("problem", sort=False)["file"].agg(set).to_dict() == {
+        problems.TWIN_LEAK: {"test/dog/wrong.png"},
+        problems.PATIENT_LEAK: {"test/cat/patient_4_b.png"},
+        problems.VALIDATION_LEAK: {"test/cat/seen.png"},
+        problems.CONFLICT: {"test/dog/wrong.png", "train/cat/0000.png"},
+        problems.STRAY_MARK: {"train/cat./1000.png"},
+        problems.SOURCE: {"train/cat/0000.png", "train/cat/patient_4_a.png"},
+        problems.REPEAT: {"train/dog/again.png", "train/dog/0100.png", "val/cat/2000.png"},
+    }
+    assert folds["group"].nunique() == len(folds) - 4
+    assert folds.groupby("group")["fold"].nunique().max() == 1
+
+
+def test_missing_labels_are_a_finding_and_so_are_unknown_patients(save_pictures, tmp_path, capsys):
+    folder = save_pictures(tmp_path / "set" / "train", ["cat", "dog"], 6).parent
+    save_pictures(folder, ["test"], 3, seed=1)
+    shutil.copy(folder / "train/dog/0100.png", folder / "test/again.png")
+    _, folds = run(folder, tmp_path / "out")
+    printed = capsys.readouterr().out
+    for line in ("4 images have no label", "1 of the 4 held-out", "No patients are known"):
+        assert line in printed
+    assert "another label" not in printed
+    assert folds["label"].isna().sum() == 4
+
+
+def test_a_set_of_one_picture_gets_a_report(save_pictures, tmp_path):
+    first, *others = sorted(save_pictures(tmp_path / "set", "ab", 4).rglob("*.png"))
+    for path in others:
+        shutil.copy(first, path)
+    twins, folds = run(tmp_path / "set", tmp_path / "out")
+    assert (len(twins), set(twins["group"]), set(folds["fold"])) == (8, {"1"}, {"1"})
+    assert "Too small to split" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_groupings_are_joined_through_one_another():

@@ -4,6 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TextIO, TypeVar
 
@@ -26,8 +27,10 @@ def progress(items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
 
 def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
     """`work` for each item, in order, on threads: NumPy, SciPy and OpenCV release the GIL."""
+    context = copy_context()  # such as whether the cache is bypassed
     with ThreadPoolExecutor(cpu_count()) as pool:
-        return list(progress(pool.map(work, items), label, total=len(items), leave=False))
+        results = pool.map(lambda item: context.copy().run(work, item), items)
+        return list(progress(results, label, total=len(items), leave=False))
 
 
 def tell(text: str) -> None:

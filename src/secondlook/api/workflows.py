@@ -1,4 +1,4 @@
-"""Whole jobs: run a chapter, audit a set of images, train a model, and open what they saved."""
+"""Whole jobs: run a chapter, audit or split a set, train a model, and open what they saved."""
 
 import os
 from pathlib import Path
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 from secondlook.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from secondlook.auditing.audit import Audit
-    from secondlook.data.labels.statements import Hints
+    from secondlook.data.labels.roles import Hints
     from secondlook.models.model import Model
     from secondlook.models.train import Training
     from secondlook.runs.folder import RunFolder
@@ -44,11 +46,13 @@ def audit(
     group_column: str | None = None,
     folds: int = 5,
     seed: int = 0,
+    exact: bool = False,
 ) -> "Audit":
     """Find twins, leaks and shortcuts among the images in a folder, and make sound folds.
 
     `labels` names the only table to read, and the columns say what is in it. With `out`, the report
-    is written there. The result has `findings()`, and a table of the `images` with their folds.
+    is written there. `exact` searches faster, for whole copies only. The result has `findings()`,
+    the `actions` to take, and a table of the `images` with their folds.
     """
     from secondlook.auditing import audit as auditing
     from secondlook.auditing import report
@@ -56,10 +60,42 @@ def audit(
     _require_whole("folds", folds, 2, 20)
     _require_whole("seed", seed, 0, 2**31 - 1)
     _check_out(out, folder, report.RECORD, *report.FILES)
-    result = auditing.audit(_path(folder), _hints(labels, label_column, group_column), folds, seed)
+    hints = _hints(labels, label_column, group_column)
+    result = auditing.audit(_path(folder), hints, folds, seed, exact)
     if out is not None:
         report.write_audit(result, _path(out))
     return result
+
+
+def split(
+    folder: PathName,
+    out: PathName,
+    *,
+    val: float = 0.15,
+    test: float = 0.15,
+    labels: PathName | None = None,
+    label_column: str | None = None,
+    group_column: str | None = None,
+    seed: int = 0,
+) -> "pd.DataFrame":
+    """Copy labelled images into `out`, as train, val and test folders that part no twin or patient.
+
+    `val` and `test` are the shares of each class to hold out. Returns a row for each copy: its new
+    `file`, its `label`, `side` and `group`, and its `original` name. Its `attrs["notes"]` say how
+    the labels were read.
+    """
+    from secondlook.auditing.split import write_split
+    from secondlook.data.catalogue import catalogue
+
+    _require_whole("seed", seed, 0, 2**31 - 1)
+    if not (val >= 0 and test >= 0 and 0 < val + test < 1):
+        raise InputError(f"val and test must be shares, such as 0.15, not {val} and {test}.")
+    found = catalogue(_path(folder), _hints(labels, label_column, group_column))
+    table = write_split(found, _path(out), (1 - val - test, val, test), seed)
+    table.attrs["notes"] = list(found.notes)
+    if left_out := len(found) - len(table):
+        table.attrs["notes"].append(f"{left_out:,} images have no label, and were left out.")
+    return table
 
 
 def train(
@@ -107,7 +143,7 @@ def _path(name: PathName) -> Path:
 
 
 def _hints(labels: PathName | None, label_column: str | None, group_column: str | None) -> "Hints":
-    from secondlook.data.labels.statements import Hints
+    from secondlook.data.labels.roles import Hints
 
     if labels is not None and not _path(labels).is_file():
         raise InputError(f"There is no file {labels}.")

@@ -7,7 +7,7 @@ import numpy as np
 from secondlook.data.grouping import groups_by_class, joined
 from secondlook.data.imageset import ImageSet
 from secondlook.errors import InputError, listing
-from secondlook.evaluation.survey import survey
+from secondlook.evaluation.copies import find_copies
 
 # One each to train, to validate and to test.
 FEWEST_GROUPS = 3
@@ -25,7 +25,7 @@ def group_images(
     rule suits one kind of image. If it would merge most of a class of a user's set, it is left out,
     and this function `tell`s so. Each of a user's classes needs `fewest_groups`.
     """
-    certain = joined(survey(data.sources).twins, data.patients)
+    certain = joined(find_copies(data.sources, white=data.white).groups, data.patients)
     groups = joined(certain, look_alikes(data.images))
     if data.origin != "own":
         return groups

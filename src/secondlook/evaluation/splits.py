@@ -1,6 +1,7 @@
 """Cross-validation folds, as pairs of index arrays: training, test."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,28 @@ def hold_out(
         if set(labels[rows[train]]) == set(labels):
             return rows[train], rows[validation]
     raise InputError("A class has too few distinct images or patients to train, validate and test.")
+
+
+def split_by_shares(
+    labels: np.ndarray, groups: np.ndarray, shares: Sequence[float], seed: int
+) -> np.ndarray:
+    """Each image's side, as an index into `shares`. Each class is shared out, a group at a time.
+
+    A group goes to a side that lacks its rarest class, or else to the one that is furthest behind.
+    """
+    numbers = pd.factorize(groups)[0]
+    members = pd.Series(labels).groupby(numbers).agg(list)
+    totals, wanted = np.bincount(labels), np.flatnonzero(shares)
+    filled, sides = np.zeros((len(totals), len(wanted))), np.empty(len(members), int)
+    # Groups with several classes go first, so that the others can make up for them.
+    order = np.random.default_rng(seed).permutation(len(members))
+    for group in sorted(order, key=lambda group: len(set(members[group])) == 1):
+        rarest = min(members[group], key=lambda label: totals[label])
+        progress = (filled[rarest] + members[group].count(rarest) / 2) / np.take(shares, wanted)
+        side = np.lexsort((progress, filled[rarest] > 0))[0]
+        np.add.at(filled[:, side], members[group], 1)
+        sides[group] = wanted[side]
+    return sides[numbers]
 
 
 def twin_safe_folds(labels: np.ndarray, groups: np.ndarray, count: int) -> Folds:
