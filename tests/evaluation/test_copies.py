@@ -231,3 +231,20 @@ def test_line_up_whole_copies_and_strangers():
     one = np.asarray(photograph("coffee"))
     assert np.abs(line_up(one, np.rot90(one)).astype(int) - one).mean() < 1
     assert line_up(one, np.asarray(photograph("chelsea"))) is None
+
+
+@pytest.mark.parametrize("kind", ["textured", "plain"])
+def test_different_objects_on_one_background_are_not_copies(kind):
+    images = []
+    for seed in range(12):
+        image, random = photograph("coffee"), np.random.default_rng(seed)
+        left, top = random.integers(80, size=2).tolist()
+        if kind == "textured":
+            image.paste(scene(seed, 60, cells=8), (2 * left, top))
+        else:
+            colour = tuple(random.integers(256, size=3).tolist())
+            ImageDraw.Draw(image).ellipse((2 * left, top, 2 * left + 70, top + 70), colour)
+        images.append(np.asarray(image))
+    erased = images[0].copy()
+    erased[100:150, 20:90] = 0
+    assert find_copies([*images, erased]).groups.tolist() == [*range(12), 0]

@@ -5,6 +5,7 @@ signatures   finds whole copies quickly; this is all of an exact search
 candidates   lets keypoints vote for the pairs that are worth a closer look
 alignment    lines a pair up
 comparison   decides whether their fine detail is the same
+conflicts    finds where they show different things, as on a shared background
 grouping     joins pairs into groups
 search       runs these steps in turn
 """

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from secondlook.evaluation.copies.alignment import overlap, warp
+from secondlook.evaluation.copies.conflicts import opposed_slopes, replaced
 from secondlook.evaluation.copies.pictures import blur
 
 # The variance of white noise in the detail, for each unit of it in the grain, with room to spare.
@@ -22,6 +23,8 @@ FAINTEST = 0.05
 FEWEST_PIXELS = 200
 # The conflict that two copies may reach if both are heavily altered.
 MOST_CONFLICT = 3
+# The share of a copy that may seem replaced. More may if it was turned or cropped.
+MOST_REPLACED, MOST_REPLACED_IF_REFRAMED = 0.004, 0.02
 
 
 class Agreement(NamedTuple):
@@ -52,10 +55,14 @@ def compare(one: np.ndarray, other: np.ndarray, transform: np.ndarray) -> Agreem
     if reframed:  # then the corners may hold border fill, which can look like anything
         middle = shared & _ellipse(one.shape).astype(bool)
         middle &= warp(_ellipse(other.shape), transform, one.shape) > 0
-    opposed, patched = _opposed(one, warped)
+    opposed, patched = opposed_slopes(one, warped)
     # Fill and the edges of patches leave some false conflict behind.
     tolerance = 0.05 if reframed else (0.04 if patched else 0.01)
     conflict = (opposed & ~agreeing & middle).sum() / max(tolerance * (agreeing & middle).sum(), 1)
+    if conflict < MOST_CONFLICT:
+        foreign = replaced(one, warped, agreeing, upright=not reframed) & middle
+        allowed = MOST_REPLACED_IF_REFRAMED if reframed else MOST_REPLACED
+        conflict = max(conflict, foreign.sum() / max(allowed * middle.sum(), 1))
 
     if score < 0.95 and conflict < MOST_CONFLICT:  # one may be blurred: blur the other to match
         for sigma in (1, 1.8):
@@ -105,46 +112,6 @@ def _local_correlation(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, 
     """Around each pixel: the correlation (height, width) and the variances (2, height, width)."""
     variances = np.stack([cv2.blur(band**2, (11, 11)) for band in (one, other)]).clip(1e-4)
     return cv2.blur(one * other, (11, 11)) / np.sqrt(variances[0] * variances[1]), variances
-
-
-def _opposed(one: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, bool]:
-    """A mask of where brightness rises in different directions, and whether a patch is erased.
-
-    No change of tone turns a slope, so this tells copies from different scenes under one caption,
-    or from different objects on one background.
-    """
-    (slope, plain), (other_slope, other_plain) = _slope(one), _slope(other)
-    apart = (slope * other_slope).sum(axis=0) < 0.5  # by over 60 degrees
-    opposed = apart & slope.any(axis=0) & other_slope.any(axis=0)
-    without_specks = cv2.morphologyEx(opposed.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3)))
-    return without_specks > 0, bool((plain != other_plain).mean() > 0.005)
-
-
-def _slope(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unit gradients (2, height, width), and a mask of what is flat or pure speckle.
-
-    A gradient is zero where noise or an erased patch could explain it.
-    """
-    smooth = blur(picture, 1.6)
-    gradient = np.stack(np.gradient(smooth))
-    steepness = np.sqrt((gradient**2).sum(axis=0))
-    # JPEG leaves ripples beside a strong edge, so a small patch is never quite flat.
-    flat = _spread(picture, 5) <= np.clip(_spread(picture, 11) // 12, 1, 4)
-    grain = cv2.blur((picture - blur(picture, 0.8)) ** 2, (7, 7))
-    shapes = cv2.blur((smooth - blur(smooth, 2.8)) ** 2, (7, 7))
-    speckled, flat_under_noise = grain > 20 + 6 * shapes, grain > 0.1 + 20 * shapes
-    patch_edge = (_widened(flat, 15) | _widened(flat_under_noise, 23)) & (steepness > 1.5)
-    trusted = (steepness**2 > 0.005 + 0.08 * grain) & ~patch_edge & ~_widened(speckled, 11)
-    return np.where(trusted, gradient / (steepness + 1e-6), 0), flat | speckled
-
-
-def _spread(picture: np.ndarray, width: int) -> np.ndarray:
-    """The brightest minus the darkest value in a square around each pixel."""
-    return cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((width, width)))
-
-
-def _widened(mask: np.ndarray, width: int) -> np.ndarray:
-    return cv2.dilate(mask.astype(np.uint8), np.ones((width, width))) > 0
 
 
 def _ellipse(shape: tuple[int, ...]) -> np.ndarray:
