@@ -129,7 +129,7 @@ def tiny_networks(tmp_path_factory, random_weights):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(constants, "HF_HUB_CACHE", str(hub))
         patch.setattr("secondlook.studies.batik.recipe.PHOTOS_IN_ALL", 1)
-        patch.setattr("secondlook.training.heads.FEWEST_STEPS", 15)
+        patch.setattr("secondlook.training.heads.FEWEST_STEPS", 30)
         for recipe in map(recipe_named, RECIPES):
             patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
         for name, value in {"NETWORK": TINY, "SIZE": 64, "LAYERS": (2,)}.items():

@@ -202,5 +202,5 @@ def test_a_deep_image_is_predicted_on_its_training_sets_scale(tmp_path):
             Image.fromarray(deep).save(tmp_path / "set" / name / f"{number}.png")
     train(tmp_path / "set", "brain", tmp_path / "model")
     dim = tmp_path / "set/dim/0.png"
-    alone = load_model(tmp_path / "model").predict([dim, np.asarray(Image.open(dim))])
+    alone = load_model(tmp_path / "model").predict([dim, np.asarray(Image.open(dim), np.uint16)])
     assert alone["probability_dim"].min() > 0.5

@@ -62,7 +62,7 @@ def show_figure(figure: Figure, caption: str, small_print: str = "") -> bytes:
     figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
     PIL.Image.open(png).convert("RGB").save(jpeg, "jpeg", quality=88, subsampling=0)
     picture = jpeg if 2 * len(jpeg.getvalue()) < len(png.getvalue()) else png
-    display(Image(picture.getvalue(), alt=caption))
+    display(Image(picture.getvalue(), metadata={"alt": caption}))
     display(HTML(_caption(caption, small_print)))
     return png.getvalue()
 

@@ -73,7 +73,7 @@ def bsif_steps(grey: np.ndarray, filters: np.ndarray, shown: int = 5) -> Figure:
         *(grey[corner], *map(_signed, filters[:shown])),
         *(None, *map(_signed, responses)),
         bsif.codes(grey, filters)[corner] * (255 / 2 ** len(filters)),
-        *(255 * (response > bsif.FLAT) for response in responses),
+        *(np.where(response > bsif.FLAT, 255.0, 0.0) for response in responses),
     ]
     titles = [
         *("image", *(f"filter {n}" for n in numbers)),
