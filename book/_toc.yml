@@ -28,6 +28,7 @@ parts:
       - file: data
       - file: images
       - file: audit
+      - file: models
       - file: speed
       - file: publish
       - file: develop

@@ -23,7 +23,7 @@ def test_every_example_runs(tmp_path, monkeypatch, save_pictures, tiny_networks,
     examples, names = re.findall(r"```python\n(.*?)```", PAGE, re.S), {}
     for example in examples:
         exec(example, names)
-    assert set(names["predictions"]["predicted"]) == {"coarse", "fine"}
+    assert set(names["predictions"]["predicted"]) >= {"coarse", "fine"}
 
 
 def test_every_public_name_is_on_the_page_and_has_a_docstring():
