@@ -177,6 +177,8 @@ def audit(folder: Path, out: Path, **options: Any) -> None:
     classes = listing(filter(None, result.found.classes)) or "none"
     print(f"Read {len(result.found):,} images. Classes: {classes}.", *result.found.notes, sep="\n")
     print(*(f"- {finding}" for finding in findings), sep="\n")
+    if result.exact:
+        print("With --exact, turned and cropped copies were not searched for.")
     if len(result.actions):
         print(f"{out / 'actions.csv'} says what to do about each file.")
     print(f"The report is {(out.expanduser() / PAGE).resolve().as_uri()}")
