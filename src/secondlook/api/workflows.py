@@ -1,6 +1,7 @@
 """Whole jobs: run a chapter, audit or split a set, train a model, and open what they saved."""
 
 import os
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +62,7 @@ def audit(
     _require_whole("seed", seed, 0, 2**31 - 1)
     _check_out(out, folder, report.RECORD, *report.FILES)
     hints = _hints(labels, label_column, group_column)
-    result = auditing.audit(_path(folder), hints, folds, seed, exact)
+    result = auditing.audit(_path(folder), hints, int(folds), int(seed), exact)
     if out is not None:
         report.write_audit(result, _path(out))
     return result
@@ -122,7 +123,7 @@ def train(
     _require_whole("seed", seed, 0, 2**31 - 1)
     _check_out(out, folder, model.RECORD, model.WEIGHTS, *training.TABLES)
     hints = _hints(labels, label_column, group_column)
-    result = training.train(_path(folder), recipe, recipe_named(recipe), hints, seed, device)
+    result = training.train(_path(folder), recipe, recipe_named(recipe), hints, int(seed), device)
     if out is not None:
         result.save(_path(out))
     return result
@@ -160,5 +161,5 @@ def _check_out(out: PathName | None, images: PathName, record: str, *files: str)
 
 
 def _require_whole(name: str, value: int, least: int, most: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, int) or not least <= value <= most:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:
         raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
