@@ -82,7 +82,7 @@ def _upright_patches(plain: np.ndarray, changed: np.ndarray) -> np.ndarray:
     upright = outline & (flatter < 0.3 * steeper)
     whole, straight = (np.bincount(patches[mask], minlength=count) for mask in (outline, upright))
     needed = np.where(np.bincount(patches.ravel()) < SMALL_PATCH, 0.3, 0.55)
-    return (straight > needed * whole)[patches]
+    return np.isin(patches, np.flatnonzero(straight > needed * whole))
 
 
 def _grain_and_speckle(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
