@@ -29,7 +29,7 @@ def group_images(
     groups = joined(certain, look_alikes(data.images))
     if data.origin != "own":
         return groups
-    require_groups(data, certain, fewest_groups)
+    _require_groups(data, certain, np.arange(len(data)), fewest_groups, "images")
     before, after = (groups_by_class(data.labels, g, len(data.classes)) for g in (certain, groups))
     if (after >= np.maximum(before / 2, fewest_groups)).all():
         return groups
@@ -40,15 +40,21 @@ def group_images(
     return certain
 
 
-def require_groups(
-    data: ImageSet, groups: np.ndarray, fewest: int = FEWEST_GROUPS, what: str = "images"
+def require_training_groups(data: ImageSet, groups: np.ndarray) -> None:
+    """Stop unless each class has enough groups outside the test folder to be split."""
+    training = np.flatnonzero(~data.in_test_folder)
+    _require_groups(data, groups, training, FEWEST_GROUPS, "training images")
+
+
+def _require_groups(
+    data: ImageSet, groups: np.ndarray, rows: np.ndarray, fewest: int, what: str
 ) -> None:
-    """Stop unless each class has enough groups to be split."""
-    counts = np.bincount(data.labels, minlength=len(data.classes))
-    distinct = groups_by_class(data.labels, groups, len(data.classes))
+    labels, files = data.labels[rows], data.files[rows]
+    counts = np.bincount(labels, minlength=len(data.classes))
+    distinct = groups_by_class(labels, groups[rows], len(data.classes))
     small = [
         f"{data.classes[label]} has {counts[label]} in {distinct[label]} groups "
-        f"({listing(data.files[data.labels == label], 3)})"
+        f"({listing(files[labels == label], 3)})"
         for label in np.flatnonzero(distinct < fewest)
     ]
     if small:
@@ -56,9 +62,3 @@ def require_groups(
             f"Too small to split. Each class needs {what} in {fewest} groups that are neither "
             f"copies nor of one patient: {listing(small)}."
         )
-
-
-def require_training_groups(data: ImageSet, groups: np.ndarray) -> None:
-    """The same for the images outside the test folder."""
-    training = ~data.in_test_folder
-    require_groups(data.take(training), groups[training], what="training images")
