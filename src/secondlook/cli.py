@@ -15,7 +15,7 @@ from secondlook.errors import InputError, UnavailableError, listing
 Command = Callable[..., None]
 Pairs = Sequence[tuple[str, str]]
 PATH = click.Path(path_type=Path, readable=False)
-PROFILES = "smoke, quick (the default), full or paper."
+PROFILES = "reference, smoke, quick (the default), full or paper."
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -58,6 +58,12 @@ def label_options(command: Command) -> Command:
     return argument("folder", type=PATH)(command)
 
 
+def worker_options(command: Command) -> Command:
+    command = option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to work on.")(command)
+    about = "The most processes at once on this machine."
+    return option("--jobs", type=click.IntRange(1), help=about)(command)
+
+
 device_option = option("--device", default="auto", help="auto, cpu, cuda or mps.")
 repository_option = option("--repository", metavar="URL", help="On GitHub, for Colab and Binder.")
 
@@ -73,24 +79,53 @@ def given_parameters(pairs: Pairs, **flags: str | None) -> dict[str, str]:
 @cli.command()
 @chapter_options
 @option("--out", metavar="PATH", help="The folder to save in.  [default: runs/STUDY]")
-def run(study: str, profile: str | None, pairs: Pairs, out: str | None) -> None:
+@option("--only", multiple=True, metavar="NAME", help="Experiments to run; * stands for anything.")
+@option("--missing", is_flag=True, help="Run only the experiments that are not recorded yet.")
+@worker_options
+def run(
+    study: str,
+    profile: str | None,
+    pairs: Pairs,
+    out: str | None,
+    only: list[str],
+    missing: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
     """Execute one study's notebook.
 
     STUDY is batik, retina, brain or stego.
     """
-    from secondlook.runs.runner import run_study
+    from secondlook.runs.experiments.spread import run_spread
+    from secondlook.runs.runner import EXECUTED, run_study
     from secondlook.studies import study_named
 
-    executed = run_study(study_named(study), given_parameters(pairs, profile=profile, out_dir=out))
-    print(f"The run is in {executed.parent}. Open {executed.name} to read it.")
+    _one_kind_of_worker(jobs, scheduler)
+    limits = {"experiments": ",".join(only) or None, "missing": "true" if missing else None}
+    own, given = study_named(study), given_parameters(pairs, profile=profile, out_dir=out, **limits)
+    saved = run_spread(own, given, jobs, scheduler) if jobs or scheduler else run_study(own, given)
+    if (saved / EXECUTED).exists():
+        print(f"The run is in {saved}. Open {EXECUTED} to read it.")
+    else:
+        print(f"The experiments that were run are in {saved}.")
+
+
+@cli.command()
+@argument("study")
+@option("--profile", default="full", help="smoke, quick, full or paper.")
+def experiments(study: str, profile: str) -> None:
+    """List a study's experiments, and say which are recorded."""
+    from secondlook.runs.experiments import commands
+    from secondlook.studies import study_named
+
+    commands.list_experiments(study_named(study), profile)
 
 
 @cli.command()
 @chapter_options
 @option("-g", "grids", multiple=True, required=True, metavar="NAME=A,B", help="Values to try.")
 @option("--out", type=PATH, help="The folder to save in.  [default: runs/STUDY-sweep]")
-@option("--jobs", type=click.IntRange(1), help="The most runs at once on this machine.")
-@option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run them on.")
+@worker_options
 def sweep(
     study: str,
     profile: str | None,
@@ -105,24 +140,36 @@ def sweep(
     from secondlook.runs.sweep.grid import combinations
     from secondlook.studies import study_named
 
-    if jobs and scheduler:
-        raise click.UsageError("Give --jobs or --scheduler, not both.")
+    _one_kind_of_worker(jobs, scheduler)
     out, fixed = out or Path(f"runs/{study}-sweep"), given_parameters(pairs, profile=profile)
     sweep(combinations(study_named(study), grids, fixed, out), out, jobs, scheduler)
 
 
 @cli.command()
 @argument("run_dir", type=PATH)
-def record(run_dir: Path) -> None:
-    """Make a finished full run the reference run in results/."""
-    from secondlook.runs.reference import record_reference
+@option("--replace", is_flag=True, help="Replace experiments that are recorded already.")
+def record(run_dir: Path, replace: bool) -> None:
+    """Add a full or paper run's experiments to results/."""
+    from secondlook.runs.experiments import commands
     from secondlook.studies import study_named
 
-    run = workflows.load_run(run_dir)
-    if "settings" not in run.record:
-        raise InputError(f"{run_dir} is not a run of one of the papers.")
-    full = study_named(run.record["study"]).settings.resolve({"profile": "full"})
-    print(f"Recorded in {record_reference(run, full)}.")
+    commands.record(run_dir.expanduser(), study_named, replace)
+
+
+@cli.command()
+@argument("run_dir", type=PATH, required=False)
+@option("--update", is_flag=True, help="Write the recomputed tables, after a change of statistics.")
+def verify(run_dir: Path | None, update: bool) -> None:
+    """Recompute the recorded tables, or compare a full rerun with them."""
+    from secondlook.runs.experiments import commands
+    from secondlook.studies import STUDIES
+
+    if run_dir and update:
+        raise click.UsageError("--update is for results/, and takes no RUN_DIR.")
+    if run_dir:
+        commands.verify_run(workflows.load_run(run_dir))
+    else:
+        commands.verify_results(STUDIES.values(), update)
 
 
 @cli.command()
@@ -198,7 +245,7 @@ def split(folder: Path, out: Path, **options: Any) -> None:
 
 @cli.command()
 @label_options
-@option("--recipe", required=True, help="batik, retina or brain: that chapter's best method.")
+@option("--recipe", required=True, help="batik, retina or brain: our methods. Or ssdhr.")
 @device_option
 def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
     """Fit a model to your images, and score it soundly."""
@@ -304,9 +351,14 @@ def mark(folder: Path, out: Path, timeout: float) -> None:
 
 @cli.command(hidden=True)
 def write_parameters() -> None:
-    """For developers: write each notebook's cell of parameters from its study's settings."""
-    from secondlook.runs.runner import write_parameters_cell
+    """For developers: write each notebook's cell of parameters, and mark its code as published."""
+    from secondlook.runs.runner import publish_cells
     from secondlook.studies import STUDIES
 
     for study in STUDIES.values():
-        write_parameters_cell(study)
+        publish_cells(study)
+
+
+def _one_kind_of_worker(jobs: int | None, scheduler: str | None) -> None:
+    if jobs and scheduler:
+        raise click.UsageError("Give --jobs or --scheduler, not both.")

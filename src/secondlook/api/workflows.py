@@ -28,7 +28,9 @@ def run(study: str, **parameters: Any) -> "RunFolder":
     from secondlook.runs.runner import run_study
     from secondlook.studies import study_named
 
-    return load_run(run_study(study_named(study), parameters).parent)
+    if study_named(study).settings.resolve(parameters).is_limited:
+        raise InputError("A limited run has no tables to return. Use the command `secondlook run`.")
+    return load_run(run_study(study_named(study), parameters))
 
 
 def load_run(folder: PathName) -> "RunFolder":

@@ -19,6 +19,7 @@ from secondlook.data.fetching import is_offline
 from secondlook.errors import InputError
 from secondlook.labs.launching import book_config, keep_buttons_that_fit, with_address
 from secondlook.labs.student import student_notebooks
+from secondlook.runs.experiments.settings import REFERENCE
 from secondlook.runs.folder import RunFolder
 from secondlook.runs.runner import EXECUTED, is_current, run_page, run_study
 from secondlook.runs.study import Study
@@ -65,14 +66,18 @@ def _executed(
     studies: Sequence[Study], profile: str, runs: Path
 ) -> dict[str, nbformat.NotebookNode]:
     for study in studies:
-        parameters = {"profile": profile, "out_dir": runs / study.name}
+        # A chapter that has no recorded experiments shows its reference beside a quick run.
+        own = (
+            "quick" if profile == REFERENCE and profile not in study.settings.profiles else profile
+        )
+        parameters = {"profile": own, "out_dir": runs / study.name}
         # With a network, a chapter that ran on stand-ins tries its downloads again.
         if is_current(study, parameters) and (
             is_offline() or RunFolder.open(runs / study.name).origin != "stand-in"
         ):
             print(f"Keeping {study.name}, as nothing has changed", flush=True)
         else:
-            print(f"Running {study.name} ({profile})", flush=True)
+            print(f"Running {study.name} ({own})", flush=True)
             run_study(study, parameters)
     run_page("own", {"out_dir": str(runs / "own")}, runs / "own")
     run_page("findings", {}, runs / "findings")

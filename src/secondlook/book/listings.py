@@ -7,7 +7,8 @@ from nbformat import NotebookNode
 
 from secondlook.book.pages import anchor, captions
 from secondlook.report.page import plain
-from secondlook.runs.settings import PROFILES, StudySettings
+from secondlook.runs.experiments.settings import ExperimentSettings
+from secondlook.runs.settings import PROFILES
 from secondlook.runs.study import Study
 
 
@@ -34,7 +35,7 @@ def parameters(studies: Sequence[Study]) -> str:
         }
         lines.append(f"\n## `{study.name}`\n")
         for name, field in study.settings.model_fields.items():
-            if name not in StudySettings.model_fields:
+            if name not in ExperimentSettings.model_fields:
                 about = str(field.description)
                 meaning = about[:1].upper() + about[1:]
                 by_profile = _by_profile({own: _shown(values[own][name]) for own in PROFILES})

@@ -1,66 +1,99 @@
-"""Verdicts on a paper's claims, computed from measurements."""
+"""Verdicts on a paper's claims, computed from measurements.
+
+Each claim is asked three things. Does its number come back, as published? Does its conclusion
+stand, under the sound protocol? And how close is our run to the paper's?
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from secondlook.evaluation.fidelity import Fidelity
 from secondlook.evaluation.intervals import Estimate
 
 PROTOCOLS = ("as_published", "sound")
-COLUMNS = ["claim", "published", "measured", "low", "high", "protocol", "verdict"]
-NOT_TESTED = "not tested"
+COLUMNS = [
+    *("claim", "published", "measured", "low", "high", "protocol", "verdict"),
+    *("tolerance", "fidelity", "central"),
+]
+INCONCLUSIVE, NOT_JUDGED = "inconclusive", "not judged"
+
+
+class Evidence(NamedTuple):
+    """What we measured of a claim, under each protocol."""
+
+    as_published: Estimate
+    sound: Estimate
+    fidelity: Fidelity
+    has_failed: bool = False  # our model did not learn, which is not the paper's fault
 
 
 @dataclass(frozen=True)
 class Claim:
-    """Something that a paper says, its number, and how near to that a measurement must come."""
+    """A score or a gain that a paper reports, and how near to it a measurement must come.
+
+    `published` is NaN where the paper says that something helps, and gives no number.
+    """
 
     text: str
     published: float
     tolerance: float
+    central: bool = False
 
-    def holds(self, measured: Estimate) -> bool | None:
-        """True if the value is within the tolerance and its interval within twice that.
-
-        False if the whole interval is outside the tolerance; otherwise unknown.
-        """
+    def number(self, measured: Estimate) -> str:
+        """Does the number come back?"""
         low, high = self.published - self.tolerance, self.published + self.tolerance
+        if measured.low > high:
+            return "higher"
+        if measured.high < low:
+            return "lower"
         precise = low - self.tolerance <= measured.low and measured.high <= high + self.tolerance
-        if low <= measured.value <= high and precise:
-            return True
-        return False if measured.high < low or measured.low > high else None
+        return "matches" if low <= measured.value <= high and precise else INCONCLUSIVE
 
-    def verdict(self, as_published: Estimate, sound: Estimate) -> str:
-        soundly, with_leakage = self.holds(sound), self.holds(as_published)
-        if soundly:
-            return "reproduced"
-        if soundly is None or with_leakage is None:
-            return NOT_TESTED
-        return "reproduced only with leakage" if with_leakage else "not reproduced"
-
-
-class Asserted(Claim):
-    """A claim for which the paper shows no experiment, so that only `sound` can decide it."""
-
-    def verdict(self, as_published: Estimate, sound: Estimate) -> str:
-        return super().verdict(sound, sound)
-
-
-class Helps(Asserted):
-    """That something helps. It holds if the gain's whole interval is above zero, and fails if
-    that is below the tolerance."""
-
-    def holds(self, measured: Estimate) -> bool | None:
-        if measured.low > 0:
-            return True
-        return False if measured.high < self.tolerance else None
+    def conclusion(self, measured: Estimate) -> str:
+        """Does the conclusion stand? Its direction is asked first, and then its size."""
+        value, low, high = measured
+        if self.published < 0:  # a cost, turned into a gain
+            value, low, high = -value, -high, -low
+        claimed = abs(self.published)
+        if high < 0:
+            return "reversed"
+        if low <= 0 and max(-low, high) < np.fmin(self.tolerance, claimed / 2):
+            return "no effect"
+        if np.isnan(claimed):
+            return "supported" if low > 0 else INCONCLUSIVE
+        least = claimed - self.tolerance
+        if high < least:
+            return "smaller"
+        holds = value >= least and low > max(0, least - self.tolerance)
+        return "supported" if holds else INCONCLUSIVE
 
 
-def judge(measured: Mapping[Claim, Mapping[str, Estimate]], comparable: bool) -> pd.DataFrame:
-    """A row for each claim and protocol. Only the paper's own data is `comparable` with it."""
+class AtMost(Claim):
+    """That something stays low, such as what a detector scores."""
+
+    def conclusion(self, measured: Estimate) -> str:
+        most = self.published + self.tolerance
+        if measured.low > most:
+            return "reversed"
+        return "supported" if measured.high <= most else INCONCLUSIVE
+
+
+def judge(evidence: Mapping[Claim, Evidence], gives_verdicts: bool) -> pd.DataFrame:
+    """Two rows for each claim. That of `as_published` judges its number, `sound` its conclusion."""
     rows = []
-    for claim, estimates in measured.items():
-        verdict = claim.verdict(**estimates) if comparable else NOT_TESTED
-        rows += [(claim.text, claim.published, *estimates[p], p, verdict) for p in PROTOCOLS]
+    for claim, own in evidence.items():
+        questions = (own.as_published, claim.number), (own.sound, claim.conclusion)
+        for protocol, (measured, ask) in zip(PROTOCOLS, questions, strict=True):
+            if not gives_verdicts:
+                verdict = NOT_JUDGED
+            elif np.isnan(measured.value):
+                verdict = "not run"
+            else:
+                verdict = INCONCLUSIVE if own.has_failed else ask(measured)
+            about = claim.tolerance, own.fidelity, claim.central
+            rows.append((claim.text, claim.published, *measured, protocol, verdict, *about))
     return pd.DataFrame(rows, columns=COLUMNS)

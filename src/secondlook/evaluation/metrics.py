@@ -7,7 +7,7 @@ import pandas as pd
 
 from secondlook.evaluation import bootstrap, intervals
 from secondlook.evaluation.intervals import NOT_RUN, Estimate
-from secondlook.evaluation.predictions import is_correct
+from secondlook.evaluation.predictions import clusters, is_correct
 
 Metric = Callable[[pd.DataFrame], Estimate]
 
@@ -17,7 +17,7 @@ def share(hits: pd.Series, predictions: pd.DataFrame) -> Estimate:
     if predictions.empty:
         return NOT_RUN
     independent = predictions["group"].nunique()
-    return intervals.proportion(hits.to_numpy(), _clusters(predictions), independent)
+    return intervals.proportion(hits.to_numpy(), clusters(predictions), independent)
 
 
 def accuracy(predictions: pd.DataFrame) -> Estimate:
@@ -39,7 +39,7 @@ def accuracy_gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
     """The difference in points, paired by group."""
     if after.empty or before.empty:
         return NOT_RUN
-    new, old = ((is_correct(part).to_numpy(), _clusters(part)) for part in (after, before))
+    new, old = ((is_correct(part).to_numpy(), clusters(part)) for part in (after, before))
     return intervals.difference(new, old, after["group"].nunique())
 
 
@@ -71,10 +71,6 @@ def accuracies(predictions: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return table.assign(images=predictions.groupby(list(by), sort=False).size().to_numpy())
 
 
-def _clusters(predictions: pd.DataFrame) -> np.ndarray:
-    return predictions["cluster" if "cluster" in predictions else "group"].to_numpy()
-
-
 def _quadratic_kappa(confusion: np.ndarray) -> np.ndarray:
     classes = np.arange(confusion.shape[-1])
     return bootstrap.kappa(confusion, np.subtract.outer(classes, classes) ** 2)
@@ -87,7 +83,7 @@ def _mean_recall(confusion: np.ndarray) -> np.ndarray:
 def _resampled(statistic: Callable[..., np.ndarray], *tables: pd.DataFrame) -> Estimate:
     """A statistic of each table's confusion matrix, with its bootstrap interval."""
     classes = 1 + max(table[["label", "predicted"]].to_numpy().max() for table in tables)
-    draws = bootstrap.draws(*map(_clusters, tables))
+    draws = bootstrap.draws(*map(clusters, tables))
     matrices = [
         bootstrap.confusions(weights, table["label"], table["predicted"], classes)
         for weights, table in zip(draws, tables, strict=True)

@@ -8,7 +8,7 @@ from sklearn.metrics import precision_recall_curve, precision_recall_fscore_supp
 
 from secondlook.evaluation import bootstrap
 from secondlook.evaluation.metrics import accuracy
-from secondlook.evaluation.predictions import probabilities
+from secondlook.evaluation.predictions import clusters, probabilities
 
 ESTIMATE = ["value", "low", "high"]
 RECALLS = np.linspace(0, 1, 41)
@@ -23,7 +23,7 @@ def class_metrics(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataF
         probabilities(predictions),
         np.eye(len(classes), dtype=bool)[predictions["label"]],
     )
-    (weights,) = bootstrap.draws(predictions["group"])
+    (weights,) = bootstrap.draws(clusters(predictions))
     counts = bootstrap.confusions(
         weights, predictions["label"], predictions["predicted"], len(classes)
     )

@@ -5,12 +5,16 @@
 | `source` | The row of the data set that the tested image is, or is a copy of |
 | `label`, `predicted` | The true and the predicted class, as numbers |
 | `group` | Shared by twins, which count as one piece of evidence |
-| `cluster` | Optional: larger units whose errors come together, such as a batik motif |
+| `cluster` | Optional: larger units whose errors come together, such as a motif or a patient |
 | `p0`, `p1`, ... | Optional: each class's probability |
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+
+from secondlook.data.labels.tables import PROBABILITY
 
 
 def make_predictions(
@@ -29,6 +33,40 @@ def make_predictions(
 def probabilities(predictions: pd.DataFrame) -> np.ndarray:
     """(rows, classes)."""
     return predictions.filter(regex=r"^p\d+$").to_numpy()
+
+
+def clusters(predictions: pd.DataFrame) -> np.ndarray:
+    """The units that an interval counts as independent."""
+    return predictions["cluster" if "cluster" in predictions else "group"].to_numpy()
+
+
+def with_names(
+    files: pd.Series,
+    labels: pd.Series,
+    groups: pd.Series,
+    fold: int,
+    chances: np.ndarray,
+    classes: Sequence[str],
+) -> pd.DataFrame:
+    """The table as it is saved: `file, label, group, fold, predicted`, and the probabilities."""
+    table = pd.DataFrame(
+        {
+            "file": files.to_numpy(),
+            "label": np.take(classes, labels.to_numpy()),
+            "group": groups.to_numpy(),
+            "fold": fold,
+            "predicted": np.take(classes, chances.argmax(1)),
+        }
+    )
+    return table.join(pd.DataFrame(chances, columns=list(classes)).add_prefix(PROBABILITY))
+
+
+def with_numbers(saved: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
+    """The reverse of `with_names`: the classes are numbered, in the columns and their headings."""
+    names = pd.Index(classes)
+    headings = {PROBABILITY + name: f"p{number}" for number, name in enumerate(classes)}
+    numbers = {column: names.get_indexer(saved[column]) for column in ("label", "predicted")}
+    return saved.assign(**numbers).rename(columns=headings)
 
 
 def is_correct(predictions: pd.DataFrame) -> pd.Series:

@@ -9,9 +9,9 @@ from secondlook.data.images import resize_all, to_grey
 TWIN_CORRELATION = 0.98
 
 
-def thumbnails(grey: np.ndarray) -> np.ndarray:
-    """32x32 thumbnails as centred unit vectors, so that a dot product is a correlation."""
-    vectors = resize_all(grey, 32).reshape(len(grey), -1).astype(np.float32)
+def thumbnails(grey: np.ndarray, side: int = 32) -> np.ndarray:
+    """Thumbnails as centred unit vectors, so that a dot product is a correlation."""
+    vectors = resize_all(grey, side).reshape(len(grey), -1).astype(np.float32)
     vectors -= vectors.mean(axis=1, keepdims=True)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
 
@@ -24,7 +24,9 @@ def similar_thumbnails(images: np.ndarray, threshold: float = TWIN_CORRELATION) 
     return connected_components(alike, directed=False)[1]
 
 
-def most_alike(grey: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def most_alike(
+    grey: np.ndarray, candidates: np.ndarray, side: int = 32
+) -> tuple[np.ndarray, np.ndarray]:
     """For each image, the candidate that it correlates with most, and that correlation."""
-    correlations = thumbnails(grey) @ thumbnails(candidates).T
+    correlations = thumbnails(grey, side) @ thumbnails(candidates, side).T
     return correlations.argmax(axis=1), correlations.max(axis=1)

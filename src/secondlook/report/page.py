@@ -69,7 +69,13 @@ def show_figure(figure: Figure, caption: str, small_print: str = "") -> bytes:
 
 def not_run(label: str) -> None:
     """In the place of a numbered table or figure, such as "Figure 9"."""
-    display(HTML(_caption(f"{label}. Not run: no weights.", "")))
+    absent(label, "Not run: no weights")
+
+
+def absent(caption: str, reason: str) -> None:
+    """In the place of the table or figure that has this caption."""
+    label = caption.partition(". ")[0].removesuffix(".")
+    display(HTML(_caption(f"{label}. {reason}.", "")))
 
 
 def duration(seconds: float) -> str:

@@ -49,7 +49,23 @@ def estimates_by(
     """Estimates as text in a grid, the rows and columns in their first order."""
     text = table.assign(text=with_interval(table, value))
     wide = text.pivot(index=index, columns=columns, values="text")
-    return wide.loc[table[index].unique(), table[columns].unique()]
+    return wide.loc[table[index].unique(), table[columns].unique()].fillna("–")
+
+
+def indexed_by(
+    column: str, estimate: str = "", decimals: Mapping[str, int] | None = None
+) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """A view of a table with `column` first, and the column `estimate` joined to its interval."""
+
+    def view(table: pd.DataFrame) -> pd.DataFrame:
+        if estimate:
+            table = table.assign(**{estimate: with_interval(table, estimate).fillna("–")})
+            table = table.drop(columns=["low", "high"])
+        for name, places in (decimals or {}).items():
+            table = table.assign(**{name: table[name].map(f"{{:.{places}f}}".format)})
+        return table.set_index(column)
+
+    return view
 
 
 def by_protocol(table: pd.DataFrame, index: str, value: str = "accuracy") -> pd.DataFrame:
@@ -59,8 +75,33 @@ def by_protocol(table: pd.DataFrame, index: str, value: str = "accuracy") -> pd.
 
 
 def verdicts(claims: pd.DataFrame) -> pd.DataFrame:
-    """`claims.csv` with one row for each claim."""
+    """`claims.csv` with one row for each claim, and each answer beside its measurement."""
     once = claims.drop_duplicates("claim").set_index("claim")
-    measured = by_protocol(claims, "claim", "measured")
-    table = pd.concat([once["published"].rename("paper"), measured, once["verdict"]], axis=1)
-    return table.astype(object).where(table.notna(), "–")
+    paper = [
+        f"{'–' if pd.isna(published) else f'{published:.1f}'} ± {tolerance:g}".replace("-", "−")
+        for published, tolerance in zip(once["published"], once["tolerance"], strict=True)
+    ]
+    answers = [
+        verdict if estimate is None else f"{verdict}: {estimate}"
+        for verdict, estimate in zip(
+            claims["verdict"], with_interval(claims, "measured"), strict=True
+        )
+    ]
+    wide = claims.assign(answer=answers).pivot(index="claim", columns="protocol", values="answer")
+    return pd.DataFrame(
+        {
+            "paper ± tolerance": paper,
+            "number, as published": wide["as_published"].reindex(once.index),
+            "conclusion, sound": wide["sound"].reindex(once.index),
+            "our run": once["fidelity"],
+        }
+    )
+
+
+def beside_the_reference(claims: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    """What two runs measured, for each claim and protocol that the first has a number for."""
+    keys = ["claim", "protocol"]
+    runs = {"reference": reference.set_index(keys), "this run": claims.set_index(keys)}
+    table = pd.DataFrame({name: with_interval(own, "measured") for name, own in runs.items()})
+    table = table.reindex(runs["this run"].dropna(subset="measured").index).fillna("–")
+    return table.rename(index={"as_published": "as published"})

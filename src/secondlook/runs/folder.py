@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import pandas as pd
 
@@ -72,6 +72,12 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return '"'.join(pieces).encode(errors="backslashreplace")
 
 
+def from_csv(file: IO[bytes], types: Mapping[str, type]) -> pd.DataFrame:
+    """The reverse of `to_csv`. `types` names the columns whose type is not to be guessed."""
+    table = pd.read_csv(file, dtype=dict(types), keep_default_na=False, na_values=[""])
+    return table.replace(f"^'{FORMULA.removeprefix('^')}", r"\1", regex=True)
+
+
 def check_writable(path: Path, *extras: str) -> None:
     """Stop now if a run could not be saved here without replacing someone else's files."""
     needed = ["claims.csv", "predictions.csv", *extras]
@@ -94,7 +100,7 @@ def check_free(path: Path, files: Iterable[str], name: str = RECORD) -> None:
         raise InputError(f"{existing} is not a folder that can be written to.")
     if path.resolve().is_relative_to(RESULTS):
         raise InputError("results/ is written only by `secondlook record`.")
-    if others := sorted(file for file in set(files) - _owned(path, name) if (path / file).exists()):
+    if others := sorted(file for file in set(files) - owned(path, name) if (path / file).exists()):
         raise InputError(
             f"{path} holds {listing(others)}, which no run wrote. Choose another folder."
         )
@@ -108,16 +114,20 @@ def write(
     name: str = RECORD,
 ) -> None:
     """Replace the previous run's files, or add to them. After an error, nothing has changed."""
-    previous = _owned(path, name)
+    previous = owned(path, name)
     if others := [file for file in files if file not in previous and (path / file).exists()]:
         raise InputError(f"{path} holds {listing(others)}, which no run wrote. Move those away.")
-    owned = previous | set(files) if keep else set(files)
-    version = LATER_FORMATS.get(name, FORMAT)
-    text = json.dumps({"format": version, **record, "files": sorted(owned)}, indent=2) + "\n"
+    listed = previous | set(files) if keep else set(files)
     contents = {path / file: content for file, content in files.items()}
-    contents[path / name] = text.encode()
-    write_together(contents, remove=[path / file for file in sorted(previous - owned)])
+    contents[path / name] = record_file(record, listed, name)
+    write_together(contents, remove=[path / file for file in sorted(previous - listed)])
 
 
-def _owned(path: Path, name: str) -> set[str]:
+def record_file(record: Mapping[str, Any], files: Iterable[str], name: str) -> bytes:
+    whole = {"format": LATER_FORMATS.get(name, FORMAT), **record, "files": sorted(files)}
+    return (json.dumps(whole, indent=2) + "\n").encode()
+
+
+def owned(path: Path, name: str = RECORD) -> set[str]:
+    """The files that the folder's record lists."""
     return set(RunFolder.open(path, name).record["files"]) if (path / name).exists() else set()

@@ -18,15 +18,19 @@ from secondlook.errors import InputError
 _APART = {"project", "book", "labs", "studies", "cli.py"}
 
 
+def source(study: str) -> str:
+    """Changes with a study's notebook, and with the code that it can import."""
+    roots = [NOTEBOOKS / f"{study}.ipynb", *_common_code(), PACKAGE / "studies" / study]
+    return hashlib.sha256("".join(_contents(roots)).encode()).hexdigest()[:16]
+
+
 def inputs(name: str, settings: Mapping[str, Any], is_study: bool = False) -> str:
     """Changes with the notebook, the code that it can import, its settings and its data.
 
     A study reads only its own package and reference run. Any other notebook may read all.
     """
-    roots = [path for path in sorted(PACKAGE.iterdir()) if path.name not in _APART]
-    roots += [top / name if is_study else top for top in (PACKAGE / "studies", RESULTS)]
-    code = _files([NOTEBOOKS / f"{name}.ipynb", *roots])
-    contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in code]
+    roots = [top / name if is_study else top for top in (PACKAGE / "studies", RESULTS)]
+    contents = _contents([NOTEBOOKS / f"{name}.ipynb", *_common_code(), *roots])
     settings = {key: settings[key] for key in sorted(settings) if key != "out_dir"}
     folders = [Path(value) for key, value in settings.items() if key.endswith("_dir") and value]
     if shared := os.environ.get("SECONDLOOK_DATA"):
@@ -38,6 +42,14 @@ def downloads() -> str:
     """Changes when data or weights arrive, as a run may have gone without them."""
     weights = sorted(Path(constants.HF_HUB_CACHE).glob("models--timm--*/snapshots"))
     return fingerprint(_stamps([cache_root() / "data", *weights]))
+
+
+def _common_code() -> list[Path]:
+    return [path for path in sorted(PACKAGE.iterdir()) if path.name not in _APART]
+
+
+def _contents(roots: Iterable[Path]) -> list[str]:
+    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in _files(roots)]
 
 
 def _stamps(folders: Iterable[Path]) -> list[str]:

@@ -12,7 +12,7 @@ from secondlook.runs.settings import StudySettings
 def open_reference(study: str) -> RunFolder | None:
     """None if the study has not been recorded yet."""
     path = RESULTS / study
-    return RunFolder.open(path) if path.exists() else None
+    return RunFolder.open(path) if (path / folder.RECORD).exists() else None
 
 
 def record_reference(run: RunFolder, full: StudySettings, results: Path = RESULTS) -> Path:
@@ -25,6 +25,8 @@ def record_reference(run: RunFolder, full: StudySettings, results: Path = RESULT
         raise InputError(f"{run.path} differs from the full profile in {listing(changed)}.")
     if run.record["data"]["origin"] != "official":
         raise InputError(f"{run.path} was not run on the paper's data set.")
+    if run.record.get("edited"):
+        raise InputError(f"{run.path} comes from an edited notebook.")
     tables = [name for name in run.record["files"] if name.endswith(".csv")]
     target = results / run.record["study"]
     folder.write(target, run.record, {name: (run.path / name).read_bytes() for name in tables})

@@ -1,19 +1,22 @@
 """One execution of a study's notebook: what it shows, and what it saves when it finishes."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from secondlook._support.cache import seconds_saved
+from secondlook._support.files import NOTEBOOKS
 from secondlook.data.imageset import ImageSet
-from secondlook.errors import UnavailableError
+from secondlook.errors import InputError, UnavailableError
+from secondlook.evaluation.claims import Claim, Evidence, judge
 from secondlook.report import page
 from secondlook.report.plots import use_style
 from secondlook.report.tables import verdicts
 from secondlook.runs import folder
+from secondlook.runs.cells import CellLog
 from secondlook.runs.provenance import provenance
 from secondlook.runs.reference import open_reference
 from secondlook.runs.settings import StudySettings
@@ -47,8 +50,16 @@ class Run:
         self.weights: dict[str, str] = {}
         self._data: dict[str, Any] = {}
         self._files: dict[str, bytes] = {}
+        self._cells = CellLog(NOTEBOOKS / f"{settings.study}.ipynb")
         self._started, self._saved_before = time.perf_counter(), seconds_saved()
         use_style()
+
+    @property
+    def gives_verdicts(self) -> bool:
+        """Only the published notebook does, at its full size and on the paper's data."""
+        is_whole = not self.settings.allows_substitutes and not self.settings.changed()
+        is_real = self._data.get("origin") == "official" and not self._substitutes()
+        return is_whole and is_real and not self._cells.is_edited
 
     def state(self, topic: str, text: str, is_substitute: bool = False) -> None:
         """State a condition, for the tables and figures that use this topic."""
@@ -90,8 +101,11 @@ class Run:
         """A sentence for a caption, left out if this run may not stand beside the paper."""
         return sentence if self.compares else ""
 
-    def keep_claims(self, claims: pd.DataFrame, caption: str, uses: Sequence[str]) -> None:
+    def keep_claims(
+        self, evidence: Mapping[Claim, Evidence], caption: str, uses: Sequence[str]
+    ) -> None:
         """Save and show the verdicts. With a user's images, the paper's numbers are left out."""
+        claims = judge(evidence, self.gives_verdicts)
         self.keep("claims", claims if self.compares else claims.assign(published=None))
         if self.compares:
             self.table(verdicts(claims), caption, uses, runs=[THIS])
@@ -142,20 +156,45 @@ class Run:
 
     def finish(self) -> None:
         """Write the run folder."""
+        record = self._save()
+        page.say(f"This `{self.settings.profile}` run {cost(record)}")
+
+    def _save(self, **more: Any) -> dict[str, Any]:
+        self._require_every_cell()
         record = {
             "study": self.settings.study,
             "settings": self.settings.without_paths(),
             "seed": self.settings.seed,
             "data": self._data,
             "conditions": self._texts(),
-            "substitutes": [topic for topic, own in self.conditions.items() if own.is_substitute],
+            "substitutes": self._substitutes(),
+            "edited": self._cells.is_edited,
             "weights": self.weights,
             **provenance(self.hardware),
             "seconds": round(time.perf_counter() - self._started, 1),
             "seconds_reused": round(seconds_saved() - self._saved_before, 1),
+            **more,
         }
         folder.write(self.settings.out_dir, record, self._files)
-        page.say(f"This `{self.settings.profile}` run {cost(record)}")
+        return record
+
+    def _require_every_cell(self) -> None:
+        """An edited cell looks like a skipped one, so there the saved run's files decide."""
+        if not self._cells.skipped:
+            return
+        out, advice = self.settings.out_dir, "Run all the cells, from the top"
+        if self._cells.is_edited:
+            results = (file for file in folder.owned(out) if file.endswith((".csv", ".png")))
+            if all(file in self._files for file in results):
+                return
+            advice += ", or choose another out_dir"
+        raise InputError(
+            f"Nothing was saved, and {out} is as it was: {self._cells.skipped} of the chapter's "
+            f"cells have not run since its set-up cell did. {advice}."
+        )
+
+    def _substitutes(self) -> list[str]:
+        return [topic for topic, own in self.conditions.items() if own.is_substitute]
 
     def _texts(self) -> dict[str, str]:
         return {topic: condition.text for topic, condition in self.conditions.items()}

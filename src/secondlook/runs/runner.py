@@ -14,27 +14,30 @@ from traitlets.config import Config
 from secondlook._support.files import NOTEBOOKS, cache_root, replacing
 from secondlook._support.storage import PRIVATE
 from secondlook.errors import InputError, UnavailableError
-from secondlook.runs import folder, freshness
+from secondlook.runs import cells, folder, freshness
 from secondlook.runs.study import Study
 
 EXECUTED = "executed.ipynb"
 
 
 def run_study(study: Study, parameters: Mapping[str, Any]) -> Path:
-    """Run one study, and return the executed notebook, which is saved in the run folder."""
+    """Run one study, and return its folder. A whole run's holds the executed notebook too."""
     settings = study.settings.resolve(parameters)
     folder.check_writable(settings.out_dir, EXECUTED)
     inputs = freshness.inputs(study.name, settings.model_dump(mode="json"), is_study=True)
-    checked = settings.model_dump(mode="json", include=set(parameters))
+    checked = settings.model_dump(mode="json", include={*parameters, "out_dir"})
     notebook = execute(study.notebook, checked)
-    return _save(notebook, settings.out_dir, folder.RunFolder.open(settings.out_dir).record, inputs)
+    if not settings.is_limited:
+        _save(notebook, settings.out_dir, folder.RunFolder.open(settings.out_dir).record, inputs)
+    return settings.out_dir
 
 
-def write_parameters_cell(study: Study) -> None:
-    """Bring the notebook's cell of parameters up to date with the study's settings."""
+def publish_cells(study: Study) -> None:
+    """Write the notebook's cell of parameters from the settings, and mark its code as unedited."""
     notebook = nbformat.read(study.notebook, as_version=4)
     (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
     cell.source = study.settings.parameters_cell()
+    notebook.metadata[cells.PUBLISHED] = cells.digests_of(notebook)
     nbformat.write(notebook, study.notebook)
 
 

@@ -19,7 +19,7 @@ from pydantic import (
 from secondlook.errors import InputError, nearest
 
 Profile = Literal["smoke", "quick", "full", "paper"]
-PROFILES: tuple[str, ...] = get_args(Profile)
+PROFILES: tuple[str, ...] = get_args(Profile)  # those that train
 
 # The first line of a notebook's own parameters cell, and of the one that papermill adds.
 OWN_CELL, INJECTED_CELL = "# Parameters.", "# Parameters\n"
@@ -70,6 +70,7 @@ class StudySettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
     study: ClassVar[str]
+    profiles: ClassVar[tuple[str, ...]] = PROFILES
     image_folders: ClassVar[tuple[str, ...]] = ("data_dir",)
 
     profile: Profile = parameter("smoke, quick, full or paper: how much is run", "quick")
@@ -86,25 +87,34 @@ class StudySettings(BaseModel):
     def allows_substitutes(self) -> bool:
         return self.profile in ("smoke", "quick")
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether the run trains only some of its experiments."""
+        return False
+
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> Self:
         """The profile's settings, overridden by every given value that is not None."""
         refuse_unknown(given, cls.model_fields)
         values = {name: value for name, value in given.items() if value not in (None, "None")}
         profile = str(values.get("profile", "quick"))
-        if profile not in PROFILES:
+        if profile not in cls.profiles:
             raise InputError(
-                f"There is no profile '{profile}'. Did you mean '{nearest(profile, PROFILES)}'? "
-                f"The profiles are {', '.join(PROFILES)}."
+                f"There is no profile '{profile}' for {cls.study}. Did you mean "
+                f"'{nearest(profile, cls.profiles)}'? Its profiles are {', '.join(cls.profiles)}."
             )
+        try:
+            return cls(**cls._defaults(profile) | values)
+        except ValidationError as error:
+            raise InputError(" ".join(map(_explain, error.errors()))) from None
+
+    @classmethod
+    def _defaults(cls, profile: str) -> dict[str, Any]:
         defaults: dict[str, Any] = {"out_dir": Path("runs", cls.study)}
         for name, field in cls.model_fields.items():
             if isinstance(by_profile := field.json_schema_extra, dict) and profile in by_profile:
                 defaults[name] = by_profile[profile]
-        try:
-            return cls(**defaults | values)
-        except ValidationError as error:
-            raise InputError(" ".join(map(_explain, error.errors()))) from None
+        return defaults
 
     @classmethod
     def from_notebook(cls, namespace: Mapping[str, Any]) -> Self:
@@ -129,6 +139,14 @@ class StudySettings(BaseModel):
         values = self.model_dump(mode="json")
         return {name: value for name, value in values.items() if not name.endswith("_dir")}
 
+    def changed(self) -> list[str]:
+        """The study's own settings that differ from the profile's."""
+        usual = self.resolve({"profile": self.profile}).without_paths()
+        common = StudySettings.model_fields
+        return [
+            n for n, value in self.without_paths().items() if n not in common and value != usual[n]
+        ]
+
     @field_validator("*", mode="before")
     @classmethod
     def _no_truth_values_for_numbers(cls, value: Any, info: Any) -> Any:
@@ -146,6 +164,14 @@ class StudySettings(BaseModel):
                     "for data. Choose another out_dir"
                 )
         return self
+
+
+def with_whole_paths(parameters: Mapping[str, str], start: Path) -> dict[str, str]:
+    """For a worker, which starts in another folder."""
+    return {
+        name: str(start / Path(value).expanduser()) if name.endswith("_dir") else value
+        for name, value in parameters.items()
+    }
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:

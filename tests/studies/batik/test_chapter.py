@@ -32,7 +32,7 @@ def test_substitutes_are_named_and_get_no_verdicts(built, chapter):
     run = built / "runs" / "batik"
     for words in ("generated stand-ins", "substitute BSIF filters", "not run: no weights"):
         assert any(words in output.text for output in chapter.select(".cell_output"))
-    assert set(pd.read_csv(run / "claims.csv")["verdict"]) == {"not tested"}
+    assert set(pd.read_csv(run / "claims.csv")["verdict"]) == {"not judged"}
     conditions = pd.read_csv(run / "tables" / "table-2.csv")["conditions"]
     assert conditions.str.contains("STAND-INS.*SUBSTITUTE filters.*DCGAN at 16 px").all()
     assert not json.loads((run / "run.json").read_bytes())["data"]["real"]

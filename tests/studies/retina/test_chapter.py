@@ -30,7 +30,7 @@ assert (enhanced[BOTH] != enhanced[CLAHE]).any()
 
 def test_offline_nothing_poses_as_real_esrgan_and_substitutes_are_named(built):
     run = built / "runs" / "retina"
-    assert set(pd.read_csv(run / "claims.csv")["verdict"]) == {"not tested"}
+    assert set(pd.read_csv(run / "claims.csv")["verdict"]) == {"not judged"}
     table = pd.read_csv(run / "tables" / "protocols.csv")
     assert BOTH not in set(table["scenario"])
     assert table["conditions"].str.contains("STAND-INS.*SUBSTITUTE.*not run: no weights").all()

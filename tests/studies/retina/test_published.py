@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from secondlook.evaluation.claims import Evidence, judge
 from secondlook.evaluation.metrics import (
     accuracy,
     accuracy_gain,
@@ -15,4 +16,5 @@ def test_a_scenario_that_was_not_run_decides_no_claim():
     claim = published.GAINS[published.BOTH, published.CLAHE]
     assert claim.published == 10.3
     for estimate in (accuracy(nothing), accuracy_gain(nothing, one)):
-        assert claim.verdict(estimate, estimate) == "not tested"
+        judged = judge({claim: Evidence(estimate, estimate, "substitute")}, gives_verdicts=True)
+        assert set(judged["verdict"]) == {"not run"}

@@ -36,7 +36,7 @@ def test_the_fewest_images_of_a_users_own_run_and_get_no_verdicts(folders, tmp_p
     best = pd.read_csv(out / "tables" / "best.csv")
     assert list(best)[:5] == ["scenario", "image_set", "ssim", "mse", "psnr"]
     assert best["scenario"].tolist() == [1, 1, 1, 2, 2, 2]
-    assert set(pd.read_csv(out / "claims.csv")["verdict"]) == {"not tested"}
+    assert set(pd.read_csv(out / "claims.csv")["verdict"]) == {"not judged"}
     record = (out / "run.json").read_text()
     assert json.loads(record)["data"]["origin"] == "own"
     assert str(tmp_path) not in record

@@ -5,9 +5,9 @@ from io import BytesIO
 from pathlib import Path
 
 from secondlook.errors import InputError
-from secondlook.runs import folder
+from secondlook.runs import folder, workers
 from secondlook.runs.runner import is_current
-from secondlook.runs.sweep import gather, workers
+from secondlook.runs.sweep import gather
 from secondlook.runs.sweep.grid import Combination
 
 RECORD, TABLE, PLOT = "sweep.json", "sweep.csv", "sweep.png"
@@ -24,15 +24,11 @@ def sweep(runs: Sequence[Combination], out: Path, jobs: int | None, scheduler: s
             problems[str(run)] = str(error)
             print(f"{run}: failed. {error}")
     print(f"Running {len(missing)} of {len(runs)} combinations.", flush=True)
-    if missing:
-        outcomes = (
-            workers.on_dask(missing, scheduler) if scheduler else workers.locally(missing, jobs)
-        )
-        for run, problem in outcomes:
-            if not problem and not (run.folder / folder.RECORD).exists():
-                problem = "Its worker does not share this machine's files."
-            print(f"{run}: failed. {problem}" if problem else f"{run}: done", flush=True)
-            problems |= {str(run): problem} if problem else {}
+    for run, problem in workers.spread(missing, jobs, scheduler):
+        if not problem and not (run.folder / folder.RECORD).exists():
+            problem = "Its worker does not share this machine's files."
+        print(f"{run}: failed. {problem}" if problem else f"{run}: done", flush=True)
+        problems |= {str(run): problem} if problem else {}
     if done := [run for run in runs if str(run) not in problems]:
         table = gather.summary(done)
         gather.plot(table).savefig(png := BytesIO(), format="png")

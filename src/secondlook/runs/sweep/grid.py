@@ -7,9 +7,12 @@ from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
+from filelock import FileLock
+
 from secondlook._support.fingerprint import fingerprint
 from secondlook.errors import InputError
-from secondlook.runs.settings import refuse_unknown
+from secondlook.runs.runner import is_current, run_study
+from secondlook.runs.settings import refuse_unknown, with_whole_paths
 from secondlook.runs.study import Study
 
 MOST_RUNS, LONGEST_NAME = 1000, 120
@@ -38,10 +41,13 @@ class Combination:
     @property
     def parameters(self) -> dict[str, str]:
         given = self.fixed | self.varied | {"out_dir": str(self.folder)}
-        return {
-            name: str(self.start / Path(value).expanduser()) if name.endswith("_dir") else value
-            for name, value in given.items()
-        }
+        return with_whole_paths(given, self.start)
+
+    def execute(self) -> None:
+        # A run outlives a killed worker. Its second try waits here, and then finds it done.
+        with FileLock(self.start / self.sweep_folder / ".locks" / self.folder.name):
+            if not is_current(self.study, self.parameters):
+                run_study(self.study, self.parameters)
 
 
 def combinations(
@@ -62,6 +68,8 @@ def combinations(
             raise InputError(f"This sweep has over {MOST_RUNS:,} combinations, which is the limit.")
     if "out_dir" in {*axes, *fixed}:
         raise InputError("A sweep names its own run folders. Use --out for the folder of them all.")
+    if {"experiments", "missing"} & {*axes, *fixed}:
+        raise InputError("A sweep gathers whole runs, so it cannot be limited to some experiments.")
     refuse_unknown([*axes, *fixed], study.settings.model_fields)
     return [
         Combination(study, dict(zip(axes, values, strict=True)), dict(fixed), out)

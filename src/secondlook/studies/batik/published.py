@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pandas as pd
 
-from secondlook.evaluation.claims import Claim
+from secondlook.evaluation.claims import AtMost, Claim
 
 FOLDS = [f"fold_{number}" for number in (1, 2, 3, 4)]
 EXAMPLE_MOTIF = "Sekar Cengkeh"
@@ -26,7 +26,8 @@ def _gain(augmentation: str, subject: str) -> Claim:
     means = table_2()["mean"]
     points = round(means[augmentation] - means["none"], 2)
     verb = "adds" if points > 0 else "costs"
-    return Claim(f"{subject} {verb} {abs(points):.0f} points", points, TOLERANCE)
+    text = f"{subject} {verb} {abs(points):.0f} points"
+    return Claim(text, points, TOLERANCE, central=augmentation in ("flip", "cutout", "dcgan"))
 
 
 _PLAIN = table_2().loc["none", "mean"]
@@ -41,7 +42,7 @@ GAINS = {
         "hide_and_seek": "Hide and seek",
     }.items()
 }
-STABILITY = Claim("No other row is as steady over folds as the DCGAN", 0, 0)
+STABILITY = AtMost("No other row is as steady over folds as the DCGAN", 0, 0)
 
 
 def check_table_2() -> pd.DataFrame:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from secondlook.evaluation.claims import PROTOCOLS, Claim
+from secondlook.evaluation.claims import PROTOCOLS, Claim, Evidence
+from secondlook.evaluation.fidelity import Fidelity
 from secondlook.evaluation.intervals import Estimate
 from secondlook.evaluation.metrics import accuracies, accuracy, accuracy_gain
 from secondlook.evaluation.predictions import is_correct
@@ -52,17 +53,24 @@ def rivals_in_stability(predictions: pd.DataFrame, seed: int) -> Estimate:
     return Estimate(rivals[0], min(low, rivals[0]), max(high, rivals[0]))
 
 
-def measure_claims(predictions: pd.DataFrame, seed: int) -> dict[Claim, dict[str, Estimate]]:
-    """Each claim under each protocol, from the predictions of one reading."""
+def measure_claims(predictions: pd.DataFrame, seed: int, gan: Fidelity) -> dict[Claim, Evidence]:
+    """From the predictions of one reading. Only the `gan` can be smaller than the paper's."""
     parts = {protocol: predictions[predictions["protocol"] == protocol] for protocol in PROTOCOLS}
     baseline = {p: accuracy(part[part["augmentation"] == "none"]) for p, part in parts.items()}
-    return {
+    measured = {
         published.BASELINE: baseline,
         **{
             claim: {p: gain(part, augmentation) for p, part in parts.items()}
             for augmentation, claim in published.GAINS.items()
         },
         published.STABILITY: {p: rivals_in_stability(part, seed) for p, part in parts.items()},
+    }
+    of_the_gan = published.GAINS["dcgan"], published.STABILITY
+    return {
+        claim: Evidence(
+            own["as_published"], own["sound"], gan if claim in of_the_gan else "paper's scale"
+        )
+        for claim, own in measured.items()
     }
 
 

@@ -34,16 +34,17 @@ _RATES = pd.concat([table(ITEMS[name][0])["accuracy"] for name in SCENARIOS], ax
 _B7, _LIMITS = _NETWORKS["efficientnet_b7"], table(2)["mean"]
 
 
-def _gain(text: str, points: float) -> Claim:
-    return Claim(text.format(f"{points:.1f} points"), round(points, 1), TOLERANCE)
+def _gain(text: str, points: float, central: bool = False) -> Claim:
+    return Claim(text.format(f"{points:.1f} points"), round(points, 1), TOLERANCE, central)
 
 
 ACCURACIES = {
-    name: Claim(f"Accuracy is {_B7[name]}% with {name}", _B7[name], TOLERANCE) for name in SCENARIOS
+    name: Claim(f"Accuracy is {_B7[name]}% with {name}", _B7[name], TOLERANCE, name == BOTH)
+    for name in SCENARIOS
 }
 GAINS = {
-    (CLAHE, PLAIN): _gain("CLAHE adds {}", _B7[CLAHE] - _B7[PLAIN]),
-    (BOTH, CLAHE): _gain("Real-ESRGAN adds another {}", _B7[BOTH] - _B7[CLAHE]),
+    (CLAHE, PLAIN): _gain("CLAHE adds {}", _B7[CLAHE] - _B7[PLAIN], central=True),
+    (BOTH, CLAHE): _gain("Real-ESRGAN adds another {}", _B7[BOTH] - _B7[CLAHE], central=True),
 }
 CLIP_LIMIT = _gain("Clip limit 8 beats 5 by {}", _LIMITS[8] - _LIMITS[5])
 RATE = _gain("Rate 0.001 beats 0.00001 by {}", _RATES[1e-3] - _RATES[1e-5])
@@ -52,12 +53,6 @@ RECALL_CLAIMS = {
     (name, grade): Claim(f"Recall of {grade} is {value}% with {name}", value, RECALL_TOLERANCE)
     for (name, grade), value in RECALLS.items()
 }
-
-
-def same_set_up(backbone: str, rival: str, clip_limit: float, rate: float) -> bool:
-    """Whether a run tests the paper's claims, if with an EfficientNet of another size."""
-    networks = "efficientnet_b" in backbone and "inception_v3" in rival
-    return networks and (clip_limit, rate) == (8, 1e-3)
 
 
 def check() -> pd.DataFrame:

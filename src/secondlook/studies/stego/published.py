@@ -5,7 +5,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from secondlook.evaluation.claims import Asserted, Claim, Helps
+from secondlook.evaluation.claims import AtMost, Claim
+from secondlook.evaluation.fidelity import Fidelity
 
 SCENARIOS = (1, 2)
 # About the width of the interval of a mean over the paper's own ten pairs. SSIM is times 100.
@@ -21,7 +22,8 @@ def table(number: int) -> pd.DataFrame:
 def _quality(scenario: int, measure: str) -> Claim:
     mean = round(SCALES[measure] * table(scenario)[measure].mean(), 1)
     words = {"psnr": f"PSNR is {mean} dB", "ssim": f"SSIM × 100 is {mean}"}[measure]
-    return Claim(f"Scenario {scenario}: mean {words}", mean, TOLERANCES[measure])
+    central = (scenario, measure) == (1, "psnr")
+    return Claim(f"Scenario {scenario}: mean {words}", mean, TOLERANCES[measure], central)
 
 
 QUALITY = {
@@ -32,9 +34,16 @@ _BEFORE, _AFTER = (
     part.set_index("image_set").drop(columns="model") for _, part in table(3).groupby("model")
 )
 SAME_DOMAIN = Claim(f"The same domain is easier, by {_GAP} dB", _GAP, TOLERANCES["psnr"])
-POLISH = Helps("CycleGAN raises SSIM × 100", round(100 * (_AFTER - _BEFORE)["ssim"].mean(), 1), 0.5)
-CAPACITY = Claim("A stego image carries a whole image (% that arrive)", 100, 10)
-UNDETECTABLE = Asserted("A detector can only guess (% right)", 50, 10)
+POLISH = Claim("CycleGAN raises SSIM × 100", round(100 * (_AFTER - _BEFORE)["ssim"].mean(), 1), 0.5)
+CAPACITY = Claim("A stego image carries a whole image (% that arrive)", 100, 10, central=True)
+UNDETECTABLE = AtMost("A detector can only guess (% right)", 50, 10, central=True)
+
+
+def fidelity(claim: Claim, profile: str) -> Fidelity:
+    """Only the first scenario needs no paintings, and ours are not the paper's."""
+    if claim not in (QUALITY[1, measure] for measure in SCALES):
+        return "substitute"
+    return "paper's scale" if profile == "paper" else "scaled down"
 
 
 def check() -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Where the combinations run. Each yields its problem, or an empty text if it had none."""
+"""Where jobs run. Each yields its problem, or an empty text if it had none."""
 
 import os
 import pickle
@@ -8,23 +8,43 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
 from tempfile import TemporaryFile
+from typing import Protocol, TypeVar
 
 import psutil
 from joblib import cpu_count
 
 from secondlook.errors import InputError
-from secondlook.runs.sweep.grid import Combination
 
-Outcomes = Iterator[tuple[Combination, str]]
 THREAD_LIMITS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("OPENCV_FOR_THREADS_NUM", "LOKY_MAX_CPU_COUNT"),
 )
-GIGABYTES = {"smoke": 2, "quick": 4, "full": 10, "paper": 10}
+GIGABYTES = {"reference": 2, "smoke": 2, "quick": 4, "full": 10, "paper": 10}
 SECONDS_TO_CONNECT = 10
 
 
-def run_apart(run: Combination, threads: int, gpu: str | None = None) -> str:
+class Job(Protocol):
+    """One execution of a notebook. It is pickled, to reach its worker."""
+
+    @property
+    def parameters(self) -> dict[str, str]: ...
+
+    def execute(self) -> None: ...
+
+
+AnyJob = TypeVar("AnyJob", bound=Job)
+
+
+def spread(
+    runs: Sequence[AnyJob], jobs: int | None, scheduler: str | None
+) -> Iterator[tuple[AnyJob, str]]:
+    """On the Dask `scheduler` if there is one, and otherwise on this machine."""
+    if not runs:
+        return iter([])
+    return on_dask(runs, scheduler) if scheduler else locally(runs, jobs)
+
+
+def run_apart(run: Job, threads: int, gpu: str | None = None) -> str:
     """In a process of its own, which sees only this CUDA `gpu` if one is named."""
     environment = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads)) | {"PYTHONUTF8": "1"}
     if gpu is not None:
@@ -32,7 +52,7 @@ def run_apart(run: Combination, threads: int, gpu: str | None = None) -> str:
     # Not a pipe, which would break, and stop the run, if this process were killed.
     with TemporaryFile("w+", encoding="utf-8") as said:
         done = subprocess.run(
-            [sys.executable, "-m", "secondlook.runs.sweep.one"],
+            [sys.executable, "-m", "secondlook.runs.one_job"],
             input=pickle.dumps(run),
             env=environment,
             stdout=said,
@@ -42,7 +62,7 @@ def run_apart(run: Combination, threads: int, gpu: str | None = None) -> str:
         return (said.read().strip() or "its process stopped") if done.returncode else ""
 
 
-def locally(runs: Sequence[Combination], jobs: int | None) -> Outcomes:
+def locally(runs: Sequence[AnyJob], jobs: int | None) -> Iterator[tuple[AnyJob, str]]:
     """As many at once as the cores, the memory and the GPUs allow. They share the cores."""
     each = max(GIGABYTES[run.parameters.get("profile", "quick")] for run in runs)
     fit = int(psutil.virtual_memory().available / 1e9 / each)
@@ -53,7 +73,7 @@ def locally(runs: Sequence[Combination], jobs: int | None) -> Outcomes:
     for place in places:
         free.put(place)
 
-    def run_in_a_free_place(run: Combination) -> str:
+    def run_in_a_free_place(run: Job) -> str:
         place = free.get()
         try:
             return run_apart(run, cpu_count() // jobs, place)
@@ -82,7 +102,7 @@ def gpus() -> list[str | None]:
     return list(visible.split(",")[:count] if visible else map(str, range(count)))
 
 
-def on_dask(runs: Sequence[Combination], scheduler: str) -> Outcomes:
+def on_dask(runs: Sequence[AnyJob], scheduler: str) -> Iterator[tuple[AnyJob, str]]:
     """Each thread of a worker takes one run, on one core. Dask repeats a lost worker's runs."""
     try:
         import distributed
