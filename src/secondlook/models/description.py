@@ -38,7 +38,7 @@ class FrozenNetwork(BaseModel):
 
 class Preprocessing(BaseModel):
     size: int = Field(ge=1, le=1024)
-    networks: list[FrozenNetwork] = Field(min_length=1)
+    networks: list[FrozenNetwork]
     # The defaults are how folders of format 1 read images.
     white: Scale | None = None
     background: Literal["white"] | None = "white"

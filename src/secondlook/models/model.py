@@ -67,7 +67,10 @@ class Model:
         described = description.uses_colour, description.familiarity is not None
         if described != (colour.SLOPES in weights, MEANS in weights):
             raise InputError(MISFIT)
-        return cls(description, recipe_named(description.recipe), weights)
+        recipe = recipe_named(description.recipe)
+        if len(description.preprocessing.networks) != len(recipe.backbones):
+            raise InputError(f"{path / RECORD} has a bad preprocessing.")
+        return cls(description, recipe, weights)
 
     def save(self, path: Path, more: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
         """With `more` in its record, and other `files` beside it."""

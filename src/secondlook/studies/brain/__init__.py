@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from secondlook.runs.study import Downloads, Study
-from secondlook.studies.brain.settings import BEST_BACKBONE, Settings
+from secondlook.studies.brain.settings import DINOV2, Settings
 
 if TYPE_CHECKING:
     from secondlook.report.headlines import Headline
@@ -22,7 +22,7 @@ def downloads() -> Downloads:
     return {
         "images": partial(locate, dataset.SOURCE),
         **{model.network: partial(fetch_weights, model.network) for model in PRETRAINED.values()},
-        BEST_BACKBONE: partial(weights_path, BEST_BACKBONE),
+        **{name: partial(weights_path, name) for name in DINOV2.values()},
     }
 
 
@@ -34,7 +34,7 @@ def headlines(run: "RunFolder") -> list["Headline"]:
     claim, claims = ACCURACIES[SSDHR], run["claims"]
     as_published, sound = estimates_in(claims[claims["claim"] == claim.text], "measured")
     best = estimates_in(run["best"])[0]
-    note = f"Brain: {run.record['conditions']['ssdhr']}; its sound split is the easier one."
+    note = f"Brain: SSDHR at {run.record['conditions']['SSDHR']}. Its sound split is the easier."
     title = "Brain: accuracy of SSDHR"
     return [Headline(title, "%", claim.published, as_published, sound, best, note)]
 
@@ -45,4 +45,10 @@ def best_recipe() -> "Recipe":
     return Scans()
 
 
-STUDY = Study(Settings, 3.6, downloads, headlines, {"brain": best_recipe})
+def papers_recipe() -> "Recipe":
+    from secondlook.studies.brain.recipe import PapersNetwork
+
+    return PapersNetwork()
+
+
+STUDY = Study(Settings, 3.6, downloads, headlines, {"brain": best_recipe, "ssdhr": papers_recipe})

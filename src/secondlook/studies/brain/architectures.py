@@ -8,18 +8,16 @@ WEIGHTS = {
     "Inception-ResNet-v2": "inception_resnet_v2.tf_in1k",
     "Inception-v3": "inception_v3.tv_in1k",
     "Xception": "legacy_xception.tf_in1k",
-    "ConvNeXt-Base": "convnext_base.fb_in1k",
+    "ConvNeXt-Base": "convnext_base.fb_in22k_ft_in1k",
     "VGG19": "vgg19.tv_in1k",
     "ResNet101": "resnet101.tv_in1k",
     "EfficientNet-B0": "efficientnet_b0.ra_in1k",
-    "ConvNeXt-Tiny": "convnext_tiny.fb_in22k_ft_in1k",
     "VGG16": "vgg16.tv_in1k",
     "ResNet50": "resnet50.a1_in1k",
 }
-# Tried when a network's weights cannot be had. Like Xception, B0 has separable convolutions.
+# Run frozen when a network's weights cannot be had. Like Xception, B0 has separable convolutions.
 RELATIVES = {
     "Xception": "EfficientNet-B0",
-    "ConvNeXt-Base": "ConvNeXt-Tiny",
     "VGG19": "VGG16",
     "ResNet101": "ResNet50",
 }
@@ -50,5 +48,8 @@ PRETRAINED = {
     "convnext_base": Baseline("ConvNeXt-Base"),
     "vgg19": Baseline("VGG19"),
     "resnet101": Baseline("ResNet101"),
+}
+BY_NAME = {
+    model.name: model for own in PRETRAINED.values() for model in (own, own.relative) if model
 }
 NAMES = {key: model.name for key, model in PRETRAINED.items()} | {"lenet5": LENET, "ssdhr": SSDHR}

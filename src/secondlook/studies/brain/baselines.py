@@ -1,8 +1,8 @@
-"""The pretrained baselines: a frozen network, and a dense or recurrent head that is trained."""
+"""The eight large baselines: trained from scratch, fine-tuned, or frozen under a trained head."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,11 @@ from secondlook._support.cache import cached
 from secondlook.data.weights import weights_path
 from secondlook.errors import UnavailableError
 from secondlook.studies.brain import architectures
-from secondlook.studies.brain.architectures import PRETRAINED, WEIGHTS, Baseline
+from secondlook.studies.brain.architectures import PRETRAINED, RELATIVES, WEIGHTS, Baseline
 from secondlook.studies.brain.ssdhr import SSDHR, Design
 from secondlook.studies.brain.training import LeNet5
 from secondlook.training.backbones import Backbone
+from secondlook.training.classifier import Classifier
 from secondlook.training.features import Maps, whole_maps
 from secondlook.training.hardware import Hardware
 from secondlook.training.heads import Head
@@ -49,17 +50,41 @@ class RowHead(Head):
         return self.dense(rows[:, -1])
 
 
-def find_weights(wanted: Iterable[Baseline], size: int, hardware: Hardware) -> dict[str, Backbone]:
-    """The networks that can be had, by name. A relative is tried only for one that cannot."""
-    found = {}
-    for name in dict.fromkeys(baseline.network for baseline in wanted):
-        for candidate in filter(None, (name, architectures.RELATIVES.get(name))):
-            with suppress(UnavailableError):
-                found[candidate] = Backbone.pretrained(
-                    WEIGHTS[candidate], size, hardware, "as pretrained"
-                )
-                break
-    return found
+class WholeNetwork(Classifier):
+    """A baseline whose every weight is trained. Like SSDHR, it takes standardised grey images.
+
+    It starts from the `pretrained` weights, or with none from random ones.
+    """
+
+    selected_by = SSDHR.selected_by
+
+    def __init__(
+        self, baseline: Baseline, classes: int, pretrained: Backbone | None = None
+    ) -> None:
+        import timm
+
+        super().__init__()
+        name = WEIGHTS[baseline.network]
+        self.network: Any = (
+            pretrained.network() if pretrained else timm.create_model(name, num_classes=0)
+        )
+        for part in ("pre_logits", "head"):  # VGG's dense layers and ConvNeXt's last norm
+            setattr(self.network, part, nn.Identity())
+        self.head = RowHead(self.network.num_features, classes, baseline.recurrent)
+
+    def forward(self, images: Tensor) -> Tensor:
+        colours = images.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last)
+        return self.head(self.network.forward_features(colours).mean(3).mT)
+
+
+def pretrained(network: str, size: int, hardware: Hardware) -> Backbone:
+    """Raises `UnavailableError` if the weights cannot be had, or a relative is not needed."""
+    for own, relative in RELATIVES.items():
+        if network == relative and _has_weights(own):
+            raise UnavailableError(f"{relative} is not needed, as {own}'s weights are there.")
+    if not _has_weights(network):
+        raise UnavailableError(f"The weights of {network} cannot be had.")
+    return Backbone.pretrained(WEIGHTS[network], size, hardware, "as pretrained")
 
 
 def fetch_weights(network: str) -> Path:
@@ -67,9 +92,9 @@ def fetch_weights(network: str) -> Path:
     try:
         return weights_path(WEIGHTS[network])
     except UnavailableError:
-        if network not in architectures.RELATIVES:
+        if network not in RELATIVES:
             raise
-        return weights_path(WEIGHTS[architectures.RELATIVES[network]])
+        return weights_path(WEIGHTS[RELATIVES[network]])
 
 
 def row_means(maps: Maps) -> Tensor:
@@ -77,27 +102,26 @@ def row_means(maps: Maps) -> Tensor:
     return torch.from_numpy(whole_maps(maps).cpu().numpy().mean(2, dtype=np.float32))
 
 
-def build(baseline: Baseline, classes: int) -> tuple[nn.Module, RowHead]:
-    """The network up to its last feature map, with random weights, and its head."""
-    network = Backbone(WEIGHTS[baseline.network], 224, Hardware()).network()
-    for name in ("pre_logits", "head"):  # VGG's dense layers and ConvNeXt's last norm
-        setattr(network, name, nn.Identity())
-    return network, RowHead(network.num_features, classes, baseline.recurrent)
-
-
 @cached
 def sizes(design: Design, classes: int) -> pd.DataFrame:
-    """For every model and relative: its parameters, those that we train, and their megabytes."""
+    """Each of the ten models' parameters, and their megabytes in float32."""
+    builders = {own.name: partial(WholeNetwork, own) for own in PRETRAINED.values()}
     with torch.device("meta"):
-        models: dict[str, tuple[nn.Module, nn.Module]] = {
-            baseline.name: build(baseline, classes)
-            for named in PRETRAINED.values()
-            for baseline in filter(None, (named, named.relative))
+        models: dict[str, nn.Module] = {name: build(classes) for name, build in builders.items()}
+        models |= {
+            architectures.LENET: LeNet5(classes),
+            architectures.SSDHR: SSDHR(design, classes),
         }
-        models[architectures.LENET] = nn.Identity(), LeNet5(classes)
-        models[architectures.SSDHR] = nn.Identity(), SSDHR(design, classes)
-    rows = []
-    for name, parts in models.items():
-        frozen, trained = (sum(weights.numel() for weights in part.parameters()) for part in parts)
-        rows.append((name, frozen + trained, trained, 4 * (frozen + trained) / 1e6))
-    return pd.DataFrame(rows, columns=["model", "parameters", "trained", "megabytes"])
+    counts = [sum(weights.numel() for weights in own.parameters()) for own in models.values()]
+    table = pd.DataFrame({"model": list(models), "parameters": counts})
+    return table.assign(megabytes=4 * table["parameters"] / 1e6)
+
+
+@cache
+def _has_weights(network: str) -> bool:
+    """Asked once, and not for each fold: a host that is down takes a while to say so."""
+    try:
+        weights_path(WEIGHTS[network])
+    except UnavailableError:
+        return False
+    return True

@@ -1,5 +1,6 @@
 """Brain Tumor Classification (MRI): 2,870 slices for training and 394 for testing, in 4 classes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from secondlook.data.imageset import ImageSet
 from secondlook.data.labels.folders import TEST, TRAIN
 from secondlook.data.loading import MOST_IN_MEMORY, DataSpec, load_set
 from secondlook.data.sources import KaggleSource
+from secondlook.errors import InputError
 from secondlook.evaluation.splits import shuffled_folds
 from secondlook.studies.brain.standin import CLASSES, SIZE, stand_in
 
@@ -46,6 +48,29 @@ def read(folder: Path) -> Catalogue:
 def folder_names(data: ImageSet) -> tuple[str, ...]:
     """The classes as the files name them."""
     return FOLDERS if data.origin == "official" else data.classes
+
+
+def description(images: int, used: int) -> str:
+    return f"{images:,} images" if used >= images else f"about {used:,} of {images:,} images"
+
+
+def grey_of(data: ImageSet, files: pd.Series) -> np.ndarray:
+    """The grey images, in the order of a table of files that another machine may have made."""
+    rows = pd.Index(data.files).get_indexer(files)
+    if data.origin == "official" and (rows < 0).any():
+        raise InputError("The paper's files have been renamed, so the recorded ones are not found.")
+    return data.grey[rows] if data.origin == "official" else data.grey
+
+
+def short_name(name: str) -> str:
+    """A class as the page names it."""
+    return dict(zip(FOLDERS, CLASSES, strict=True)).get(name, name)
+
+
+def normal_class(names: Sequence[str]) -> int | None:
+    """The number of the class without a tumour, if the set has one by the paper's name."""
+    short = [short_name(name) for name in names]
+    return short.index("no tumour") if "no tumour" in short else None
 
 
 def subset(data: ImageSet, groups: np.ndarray, count: int) -> np.ndarray:

@@ -8,106 +8,76 @@ from secondlook.report.plots import (
     DASHES,
     GREEN,
     INK,
-    MARKERS,
     ORANGE,
     RED,
     draw_confusion,
     panels,
     with_legend,
 )
-from secondlook.report.tables import Runs
 from secondlook.studies.brain import published
+from secondlook.studies.brain.plan import LADDER, OFFICIAL, PATIENTS, SHUFFLED, TWINS
 
-OFFICIAL, UNSEEN, SHUFFLED, GROUPED = SPLITS = (
-    "official folders",
-    "official, no twins",
-    "pooled, shuffled",
-    "pooled, twins together",
-)
-SPLIT_STYLES = dict(
-    zip(SPLITS, [(ORANGE, "s"), (RED, "v"), (GREEN, "D"), (BLUE, "o")], strict=True)
-)
+SPLIT_STYLES = {
+    OFFICIAL: (RED, "v", "official folders"),
+    SHUFFLED: (ORANGE, "s", "shuffled"),
+    TWINS: (GREEN, "D", "twins together"),
+    PATIENTS: (BLUE, "o", "patients together"),
+}
 
 
-def confusions(runs: Runs) -> Figure:
-    """A row of matrices for each run."""
-    columns = max(table["model"].nunique() for table in runs.values())
-    figure, axes = panels(len(runs), columns, 0.4 + 1.9 * len(runs))
-    for row, (run, table) in enumerate(runs.items()):
-        parts = list(table.groupby("model", sort=False))
-        for axis, (model, part) in zip(axes[row * columns :], parts, strict=False):
-            classes = list(part["true"].unique())
-            draw_confusion(axis, part["images"].to_numpy().reshape(len(classes), -1), classes)
-            axis.set_title(str(model), fontsize=8.5)
-            axis.tick_params("x", rotation=90, labelbottom=row == len(runs) - 1)
-            axis.tick_params("y", labelleft=axis is axes[row * columns])
-        axes[row * columns].set_ylabel(run)
-        for axis in axes[row * columns + len(parts) : (row + 1) * columns]:
-            axis.set_axis_off()
+def confusions(cells: pd.DataFrame) -> Figure:
+    figure, axes = panels(1, len(published.PICTURED), 2.3)
+    for axis in axes:
+        axis.set_visible(False)
+    for axis, (model, part) in zip(axes, cells.groupby("model", sort=False), strict=False):
+        classes = list(part["true"].unique())
+        draw_confusion(axis, part["images"].to_numpy().reshape(len(classes), -1), classes)
+        axis.set_title(str(model), fontsize=8.5)
+        axis.tick_params("x", rotation=90)
+        axis.tick_params("y", labelleft=axis is axes[0])
+        axis.set_visible(True)
     return figure
 
 
-def precision_recall(runs: Runs) -> Figure:
-    columns = max(table["model"].nunique() for table in runs.values())
-    figure, axes = panels(len(runs), columns, 0.7 + 1.6 * len(runs), sharex=True, sharey=True)
-    for row, (run, table) in enumerate(runs.items()):
-        parts = list(table.groupby("model", sort=False))
-        for axis, (model, part) in zip(axes[row * columns :], parts, strict=False):
-            for number, (name, curve) in enumerate(part.groupby("class", sort=False)):
-                dashes = DASHES[number % 4]
-                axis.plot(curve["recall"], curve["precision"], dashes, label=name)
-            axis.set_title(str(model), fontsize=8.5)
-        axes[row * columns].set(ylabel=f"{run}\nprecision (%)", ylim=(0, 103))
-        for axis in axes[row * columns + len(parts) : (row + 1) * columns]:
-            axis.set_axis_off()
-    for axis in axes[-columns:]:
-        axis.set_xlabel("recall (%)")
+def precision_recall(curves: pd.DataFrame) -> Figure:
+    models = curves.groupby("model", sort=False)
+    figure, axes = panels(1, len(models), 2.6, sharex=True, sharey=True)
+    for axis, (model, part) in zip(axes, models, strict=True):
+        for number, (name, curve) in enumerate(part.groupby("class", sort=False)):
+            axis.plot(curve["recall"], curve["precision"], DASHES[number % 4], label=name)
+        axis.set_title(str(model), fontsize=8.5)
+        axis.set(xlabel="recall (%)", box_aspect=1)
+    axes[0].set(ylabel="precision (%)", ylim=(0, 103))
     return with_legend(figure, axes[0])
 
 
-def learning_curves(runs: Runs) -> Figure:
-    figure, axes = panels(1, len(runs), 2.6, sharey=True)
-    for axis, (run, table) in zip(axes, runs.items(), strict=True):
-        for split, part in table.groupby("way", sort=False):
-            colour, marker = SPLIT_STYLES[str(split)]
-            axis.plot(
-                part["epoch"], part["accuracy"], f"{marker}-", color=colour, ms=3, label=split
-            )
-        axis.set(title=run, xlabel="epoch")
-        axis.locator_params(axis="x", integer=True, min_n_ticks=1)
-    axes[0].set_ylabel("validation accuracy (%)")
-    return with_legend(figure, axes[0])
+def learning_curves(curves: pd.DataFrame) -> Figure:
+    """The line is the mean over the folds or seeds, and the band their range."""
+    figure, (axis,) = panels(1, 1, 2.8)
+    for split, part in curves.groupby("split", sort=False):
+        colour, marker, label = SPLIT_STYLES[str(split)]
+        axis.fill_between(part["epoch"], part["min"], part["max"], color=colour, alpha=0.15, lw=0)
+        axis.plot(part["epoch"], part["mean"], f"{marker}-", color=colour, ms=3, label=label)
+    axis.set(xlabel="epoch", ylabel="validation accuracy (%)")
+    axis.locator_params(axis="x", integer=True, min_n_ticks=1)
+    return with_legend(figure, axis)
 
 
-def accuracy_by_split(runs: Runs, paper: bool) -> Figure:
-    models = list(pd.concat(runs.values())["model"].unique())
-    figure, axes = panels(1, len(runs), 1 + 0.36 * len(models), sharex=True, sharey=True)
-    printed = published.table(1)["accuracy"].reindex(models)
-    for axis, (run, table) in zip(axes, runs.items(), strict=True):
+def ladder(scores: pd.DataFrame) -> Figure:
+    """A row for each model, and a panel for each set of `files`."""
+    models, parts = list(scores["model"].unique()), scores.groupby("files", sort=False)
+    figure, axes = panels(1, len(parts), 1.1 + 0.32 * len(models), sharey=True)
+    for axis, (files, table) in zip(axes, parts, strict=True):
         for place in range(0, len(models), 2):
             axis.axhspan(place - 0.5, place + 0.5, color=INK, alpha=0.05, lw=0)
-        if paper:
-            axis.plot(printed, range(len(models)), "x", color=INK, mew=1.3, label="paper", zorder=3)
-        for number, (split, (colour, marker)) in enumerate(SPLIT_STYLES.items()):
-            rows = table[table["way"] == split]
-            places = rows["model"].map(models.index) + 0.18 * (number - 1.5)
+        for number, split in enumerate(LADDER):
+            (colour, marker, label), rows = SPLIT_STYLES[split], table[table["split"] == split]
+            places = rows["model"].map(models.index) + 0.24 * (number - 1)
             axis.hlines(places, rows["low"], rows["high"], colour, lw=0.9)
-            axis.plot(rows["accuracy"], places, marker, color=colour, ms=3.5, label=split)
-        axis.set(title=run, xlabel="accuracy (%)", xlim=(0, 100))
+            axis.plot(rows["accuracy"], places, marker, color=colour, ms=3.5, label=label)
+        axis.set(title=files, xlabel="accuracy (%)")
+        axis.set_xlim(right=100)
+        axis.grid(axis="x", lw=0.3)
     axes[0].set_yticks(range(len(models)), models)
     axes[0].set_ylim(len(models) - 0.5, -0.5)
-    return with_legend(figure, axes[0], columns=5)
-
-
-def feature_spaces(runs: Runs) -> Figure:
-    columns = max(table["variant"].nunique() for table in runs.values())
-    figure, axes = panels(len(runs), columns, 0.4 + 2.3 * len(runs))
-    for row, (run, table) in enumerate(runs.items()):
-        parts = table.groupby("variant", sort=False)
-        for axis, (variant, part) in zip(axes[row * columns :], parts, strict=False):
-            for number, (name, points) in enumerate(part.groupby("label")):
-                axis.plot(
-                    points["x"], points["y"], MARKERS[number % 4], ms=2.5, alpha=0.7, label=name
-                )
-            axis.set(title=f"{run}: {variant}", xticks=[], yticks=[])
     return with_legend(figure, axes[0])

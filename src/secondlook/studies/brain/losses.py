@@ -15,6 +15,7 @@ class CentreLoss(nn.Module):
     """Equation 7: ½ Σ ‖x − c(y)‖². With one class, it is the one-class loss of equation 8.
 
     After each training batch, a centre c with n samples moves by `CENTRE_RATE` Σ (x − c) / (1 + n).
+    Only the samples that are `counted` move it; by default, all.
     """
 
     centres: Tensor
@@ -23,25 +24,32 @@ class CentreLoss(nn.Module):
         super().__init__()
         self.register_buffer("centres", torch.zeros(classes, width))
 
-    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+    def forward(self, x: Tensor, y: Tensor, counted: Tensor | slice = slice(None)) -> Tensor:
         offsets = x.float() - self.centres[y]
         if self.training:
-            shares = CENTRE_RATE / (1 + y.bincount()[y, None])
-            self.centres.index_add_(0, y, shares * offsets.detach())
+            classes = y[counted]
+            shares = CENTRE_RATE / (1 + classes.bincount()[classes, None])
+            self.centres.index_add_(0, classes, shares * offsets.detach()[counted])
         return offsets.square().sum() / 2
 
 
 class MixedCentreLoss(nn.Module):
-    """Equation 9: λ1 times the centre loss, plus λ2 times the one-class centre loss."""
+    """Equation 9: λ1 times the centre loss, plus λ2 times the one-class centre loss.
 
-    def __init__(self, classes: int, width: int, lambdas: tuple[float, float]) -> None:
+    The latter pulls every sample towards the centre of the `normal` class or, with none, of all.
+    """
+
+    def __init__(
+        self, classes: int, width: int, lambdas: tuple[float, float], normal: int | None = None
+    ) -> None:
         super().__init__()
-        self.each, self.all = CentreLoss(classes, width), CentreLoss(1, width)
-        self.lambdas = lambdas
+        self.each, self.one_class = CentreLoss(classes, width), CentreLoss(1, width)
+        self.lambdas, self.normal = lambdas, normal
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         first, second = self.lambdas
-        return first * self.each(x, y) + second * self.all(x, torch.zeros_like(y))
+        counted = slice(None) if self.normal is None else y == self.normal
+        return first * self.each(x, y) + second * self.one_class(x, torch.zeros_like(y), counted)
 
 
 class AdaCos(nn.Module):

@@ -6,14 +6,8 @@ import cv2
 import numpy as np
 import pandas as pd
 from skimage.exposure import match_histograms
-from sklearn.linear_model import RidgeClassifier
-from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from secondlook.data.images import resize
-from secondlook.evaluation.splits import shuffled_group_folds
 
 BACKGROUND, SCANNER_SIZE = 25, 512
 
@@ -24,15 +18,11 @@ def head(grey: np.ndarray) -> np.ndarray:
     return grey[top : top + height, left : left + width] if width else grey
 
 
-def clues(grey: np.ndarray, sizes: np.ndarray) -> pd.DataFrame:
-    """A row for each grey image. `sizes` holds each file's width and height."""
-    return pd.DataFrame(
-        {
-            "512 × 512 (%)": 100.0 * (sizes == SCANNER_SIZE).all(1),
-            "frame filled (%)": [100 * head(image).size / image.size for image in grey],
-            "head's brightness": [head(image).mean() for image in grey],
-        }
-    )
+def clues(grey: np.ndarray) -> pd.DataFrame:
+    """For each grey image, the percent of its frame that the head fills, and its brightness."""
+    heads = [head(image) for image in grey]
+    filled = [100 * own.size / grey[0].size for own in heads]
+    return pd.DataFrame({"filled": filled, "brightness": [own.mean() for own in heads]}).round(1)
 
 
 def restyled(grey: np.ndarray, like: np.ndarray) -> dict[str, np.ndarray]:
@@ -53,9 +43,26 @@ def restyled(grey: np.ndarray, like: np.ndarray) -> dict[str, np.ndarray]:
     return versions | {"all three": combined}
 
 
-def separability(features: np.ndarray, marked: np.ndarray, groups: np.ndarray) -> float:
-    """The area under the ROC curve, in percent, of a linear model that finds the marked rows."""
-    model = make_pipeline(StandardScaler(), RidgeClassifier(100))
-    folds = shuffled_group_folds(marked, groups, 3, seed=0)
-    scores = cross_val_predict(model, features, marked, cv=folds, method="decision_function")
-    return 100 * roc_auc_score(marked, scores)
+def restyling_test(
+    predict: Callable[[np.ndarray], np.ndarray],
+    grey: np.ndarray,
+    files: pd.DataFrame,
+    validation: np.ndarray,
+) -> dict[str, pd.DataFrame]:
+    """The table `restyled`: what familiar images are called once they look like the unseen ones.
+
+    It takes the commonest class of the unseen images, and that class's `validation` rows.
+    """
+    labels, unseen = files["number"].to_numpy(), files["no_look_alike"].to_numpy()
+    label = np.bincount(labels[unseen], minlength=1).argmax()
+    familiar = validation[labels[validation] == label]
+    if not unseen.any() or not len(familiar):
+        return {}
+    versions = restyled(grey[familiar], like=grey[unseen & (labels == label)])
+    parts = [
+        pd.DataFrame(
+            {"images": f"familiar, {name}", "number": label, "called": predict(own).argmax(1)}
+        )
+        for name, own in versions.items()
+    ]
+    return {"restyled": pd.concat(parts)}

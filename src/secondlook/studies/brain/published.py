@@ -1,11 +1,13 @@
 """What the paper printed (doi:10.11591/ijict.v15i4.pp1459-1468), and the claims that we test."""
 
 from importlib.resources import files
+from math import nan
 
 import pandas as pd
 
-from secondlook.evaluation.claims import Claim, Helps
+from secondlook.evaluation.claims import Claim
 from secondlook.studies.brain.architectures import NAMES, SSDHR
+from secondlook.studies.brain.plan import NO_ATTENTION, NO_CENTRE_LOSS
 
 AVERAGE_OF_TABLE = {2: "macro", 3: "micro", 4: "weighted"}
 # Tables 5 to 8 are pictures of these models.
@@ -24,13 +26,14 @@ _ACCURACY = table(1)["accuracy"]
 _LEAD = round(_ACCURACY[SSDHR] - _ACCURACY.drop(SSDHR).max(), 1)
 
 ACCURACIES = {
-    str(name): Claim(f"{name} reaches {value:g}%", value, TOLERANCE)
+    str(name): Claim(f"{name} reaches {value:g}%", value, TOLERANCE, name == SSDHR)
     for name, value in _ACCURACY[::-1].items()
 }
-LEAD = Claim(f"SSDHR leads the best baseline by {_LEAD} points", _LEAD, TOLERANCE)
+LEAD = Claim(f"SSDHR leads the best baseline by {_LEAD} points", _LEAD, TOLERANCE, central=True)
+# The paper gives no number for these.
 PARTS = {
-    "no attention": Helps("Symmetric fusion attention helps", float("nan"), SMALLEST_HELP),
-    "no centre loss": Helps("The mixed centre loss helps", float("nan"), SMALLEST_HELP),
+    NO_ATTENTION: Claim("Symmetric fusion attention helps", nan, SMALLEST_HELP, central=True),
+    NO_CENTRE_LOSS: Claim("The mixed centre loss helps", nan, SMALLEST_HELP),
 }
 
 

@@ -1,21 +1,23 @@
 """The brain notebook's parameters."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveInt, field_validator, model_validator
 
 from secondlook.errors import nearest
-from secondlook.runs.settings import AsList, StudySettings, parameter
+from secondlook.runs.experiments.plan import Plan
+from secondlook.runs.experiments.settings import ExperimentSettings
+from secondlook.runs.settings import AsList, parameter
 from secondlook.studies.brain.architectures import PRETRAINED
+from secondlook.studies.brain.plan import FOLDS, plan
 
-FOLDS = 5
-BEST_BACKBONE = "vit_small_patch14_dinov2.lvd142m"
+DINOV2 = {size: f"vit_{size}_patch14_dinov2.lvd142m" for size in ("small", "base")}
 
 Side = Annotated[int, Field(ge=32, le=512, multiple_of=32)]
 FoldCount = Annotated[int, Field(ge=1, le=FOLDS)]
 
 
-class Settings(StudySettings):
+class Settings(ExperimentSettings):
     study = "brain"
 
     images: int = parameter(
@@ -51,14 +53,21 @@ class Settings(StudySettings):
         "how many of the five pooled folds SSDHR is tested on",
         smoke=1,
         quick=1,
-        full=1,
         paper=FOLDS,
     )
+    seeds: int = parameter(
+        "how many times SSDHR is trained on the official split",
+        smoke=1,
+        quick=1,
+        paper=3,
+        ge=1,
+        le=20,
+    )
     folds: FoldCount = parameter(
-        "how many of them the baselines are tested on", smoke=1, quick=1, paper=FOLDS
+        "how many of them the other models are tested on", smoke=1, quick=1, paper=FOLDS
     )
     baselines: Annotated[list[str], AsList] = parameter(
-        "the pretrained baselines to run, such as [vgg19,resnet101_lstm]",
+        "the baselines to run frozen, such as [vgg19,resnet101_lstm]",
         smoke=["resnet101_lstm_gru"],
         paper=list(PRETRAINED),
     )
@@ -71,19 +80,56 @@ class Settings(StudySettings):
         le=512,
     )
     head_epochs: PositiveInt = parameter("passes for their heads", smoke=1, quick=6, paper=10)
-    ablation_size: Side = parameter("size, in the ablation", smoke=32, quick=32, full=64, paper=224)
+    trained_baselines: Annotated[list[str], AsList] = parameter(
+        "the baselines to train from scratch, and to fine-tune; hours each on a CPU",
+        smoke=[],
+        quick=[],
+        paper=list(PRETRAINED),
+    )
+    contest_size: Side = parameter(
+        "side at which all ten models train from scratch; at least 96 for the large ones",
+        smoke=32,
+        quick=96,
+        full=96,
+        paper=224,
+    )
+    contest_epochs: PositiveInt = parameter(
+        "passes for each of them", smoke=1, quick=4, full=20, paper=200
+    )
+    tuning_size: Side = parameter(
+        "side at which baselines are fine-tuned", smoke=96, quick=96, full=128, paper=224, ge=96
+    )
+    tuning_epochs: PositiveInt = parameter(
+        "passes for fine-tuning", smoke=1, quick=2, full=6, paper=30
+    )
+    ablation_size: Side = parameter(
+        "size, in the ablation", smoke=32, quick=32, full=128, paper=224
+    )
     ablation_width: PositiveInt = parameter(
-        "width, in the ablation", smoke=2, quick=4, full=8, paper=32
+        "width, in the ablation", smoke=2, quick=4, full=16, paper=32
     )
     ablation_epochs: PositiveInt = parameter(
-        "epochs, in the ablation", smoke=1, quick=5, full=20, paper=200
+        "epochs, in the ablation", smoke=1, quick=5, full=40, paper=200
     )
     ablation_folds: FoldCount = parameter(
         "folds in the ablation, each with its own seed; up to 5",
         smoke=1,
         quick=1,
-        full=3,
         paper=FOLDS,
+    )
+    attention_backbone: Literal["small", "base"] = parameter(
+        "the size of DINOv2 in our own method: small or base",
+        smoke="small",
+        quick="small",
+        paper="base",
+    )
+    views: int = parameter(
+        "how many views of each slice it sees; of every three, two are restyled",
+        smoke=2,
+        quick=2,
+        paper=4,
+        ge=1,
+        le=8,
     )
     attention_size: int = parameter(
         "side at which our own method sees a slice, a multiple of 14",
@@ -95,16 +141,25 @@ class Settings(StudySettings):
         multiple_of=14,
     )
     attention_epochs: PositiveInt = parameter(
-        "passes of our own method over its training images", smoke=1, quick=6, paper=10
+        "its passes over all the views", smoke=1, quick=5, paper=3
     )
     stricter: Annotated[list[Annotated[float, Field(ge=0.9, lt=0.98)]], AsList] = parameter(
-        "lower limits for what counts as a twin, from 0.9 to under 0.98",
+        "lower limits for what counts as a twin, from 0.9 to under 0.98, to test it on too",
         smoke=[0.95],
-        quick=[0.95],
-        paper=[0.95, 0.9],
+        quick=[],
+        paper=[0.95],
     )
 
-    @field_validator("baselines")
+    @property
+    def largest_side(self) -> int:
+        """The images are read once, large enough for every model."""
+        sides = self.size, self.ablation_size, self.baseline_size, self.attention_size
+        return max(224, *sides, self.contest_size, self.tuning_size)
+
+    def plan(self) -> Plan:
+        return plan(self)
+
+    @field_validator("baselines", "trained_baselines")
     @classmethod
     def _known_baselines(cls, names: list[str]) -> list[str]:
         for name in names:
@@ -118,4 +173,6 @@ class Settings(StudySettings):
             raise ValueError("groups must divide twice the width, and twice the ablation_width")
         if self.ssdhr_folds > self.folds:
             raise ValueError("ssdhr_folds must not be above folds: SSDHR needs baselines to meet")
+        if self.trained_baselines and self.contest_size < 96:
+            raise ValueError("contest_size must be at least 96 for the trained_baselines")
         return self

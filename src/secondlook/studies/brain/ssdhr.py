@@ -26,10 +26,12 @@ class Design:
     width: int = 32  # the channels of the first layer
     groups: int = 4  # G, the groups of channels in the attention
     lambdas: tuple[float, float] = (1e-3, 1e-4)
+    normal: int | None = None  # the class whose centre equation 8 pulls towards; None: all samples
     kernels: tuple[int, ...] = (3, 7)
     attention: bool = True
     reconstruction: bool = True
     adacos: bool = True
+    summed_errors: bool = False  # equations 10 and 11 print a sum over the pixels, not a mean
 
     def __post_init__(self) -> None:
         if self.size < 32 or self.size % 32 or 2 * self.width % self.groups:
@@ -102,11 +104,12 @@ class SSDHR(Classifier):
         )
         width = FEATURES + branches * len(LEVELS) * CODE
         self.classify = (AdaCos if design.adacos else nn.Linear)(width, classes)
-        self.centre_loss = MixedCentreLoss(classes, width, design.lambdas)
+        self.centre_loss = MixedCentreLoss(classes, width, design.lambdas, design.normal)
 
     def encode(self, images: Tensor) -> Encoding:
         if images.shape[1:] != (wanted := (1, self.design.size, self.design.size)):
             raise InputError(f"SSDHR takes a batch of {wanted} images, not {tuple(images.shape)}.")
+        images = images.to(memory_format=torch.channels_last)  # faster on a CPU
         encoders: list[Encoder] = list(self.encoders)  # type: ignore[arg-type]
         maps, codes = [encoder.stem(images) for encoder in encoders], [[] for _ in encoders]  # type: ignore[var-annotated]
         for level in range(len(LEVELS)):
@@ -129,5 +132,9 @@ class SSDHR(Classifier):
         """Equation 15: each branch's MSE (10 and 11), plus AdaCos, plus the mixed centre loss."""
         x, codes = self.encode(images)
         scores = self.classify(x, labels) if self.design.adacos else self.classify(x)
-        errors = sum(mse_loss(drawn.float(), images) for drawn in self.reconstruct(codes))
+        errors: Tensor | int = sum(
+            mse_loss(drawn.float(), images) for drawn in self.reconstruct(codes)
+        )
+        if self.design.summed_errors:
+            errors *= self.design.size**2
         return errors + cross_entropy(scores.float(), labels) + self.centre_loss(x, labels)

@@ -1,16 +1,10 @@
-"""Diagrams of SSDHR, and pictures of what a trained one does inside."""
+"""The paper's three diagrams of SSDHR."""
 
-import numpy as np
-import torch
 from matplotlib.figure import Figure
-from sklearn.decomposition import PCA
-from torch import Tensor
-from torch.nn.functional import normalize
 
 from secondlook.report.diagrams import Box, flow, graph
-from secondlook.report.plots import BLUE, GREEN, ORANGE, gallery
-from secondlook.studies.brain.ssdhr import CODE, FEATURES, HIDDEN, LEVELS, SSDHR, STEM, Design
-from secondlook.studies.brain.training import BATCH, standardised
+from secondlook.report.plots import BLUE, GREEN, ORANGE
+from secondlook.studies.brain.ssdhr import CODE, FEATURES, HIDDEN, LEVELS, STEM, Design
 
 
 def network(design: Design) -> Figure:
@@ -83,34 +77,3 @@ def axis_attention() -> Figure:
         "Frequency attention: a weight for each row": steps("H", "H×C/G×W", "Fa: 1×H×1"),
     }
     return flow(lanes, highlight="Swap")
-
-
-def inside(model: SSDHR, grey: np.ndarray, titles: list[str]) -> Figure:
-    """For each image: both reconstructions, and the gate at each level, averaged over groups."""
-    images, gates = standardised(grey, model.design.size), list[Tensor]()
-    hooks = [
-        level.get_submodule("fusion").register_forward_hook(lambda *call: gates.append(call[-1]))
-        for level in model.attention
-    ]
-    with torch.no_grad():
-        drawn = model.reconstruct(model.encode(images).codes)
-    for hook in hooks:
-        hook.remove()
-    views, names = list[np.ndarray](), list[str]()
-    for row, title in enumerate(titles):
-        scale = images[row].min().item(), images[row].max().item()
-        views += list(np.interp(torch.cat([images, *drawn], 1)[row].numpy(), scale, (0, 255)))
-        names += [f"{title}\n", *(f"{k}×{k} branch\n" for k in model.design.kernels)]
-        for level, gate in enumerate(gates, 1):
-            mean = gate.unflatten(0, (len(grey), -1))[row].mean((0, 1)).numpy()
-            views.append(np.interp(mean, (mean.min(), mean.max() + 1e-6), (0, 255)))
-            names.append(f"gate {level}\n{mean.min():.2f} to {mean.max():.2f}")
-    return gallery(views, names, columns=len(views) // len(titles))
-
-
-def directions(model: SSDHR, grey: np.ndarray) -> np.ndarray:
-    """The features, scaled to unit length, on their two principal axes."""
-    with torch.no_grad():
-        batches = standardised(grey, model.design.size).split(BATCH)
-        features = normalize(torch.cat([model.encode(batch).features for batch in batches]))
-    return PCA(2, random_state=0).fit_transform(features.numpy())
