@@ -61,7 +61,7 @@ class Claim:
         claimed = abs(self.published)
         if high < 0:
             return "reversed"
-        if low <= 0 and max(-low, high) < np.fmin(self.tolerance, claimed / 2):
+        if low <= 0 and high < np.fmin(self.tolerance, claimed / 2):
             return "no effect"
         if np.isnan(claimed):
             return "supported" if low > 0 else INCONCLUSIVE
