@@ -17,6 +17,8 @@ from safetensors.torch import save_file
 from secondlook._support.files import PROJECT
 from secondlook.studies import RECIPES, recipe_named
 from secondlook.studies.batik.standin import stand_in
+from secondlook.studies.brain.recipe import PapersNetwork
+from secondlook.studies.brain.ssdhr import Design
 
 TINY = "test_resnet.r160_in1k"
 REAL_DATA = os.environ.get("SECONDLOOK_DATA")
@@ -65,6 +67,21 @@ def built(tmp_path_factory):
     environment = os.environ | {"PYTHONPATH": str(away)}
     subprocess.run([*command, *options], cwd=away, env=environment, check=True)
     return out
+
+
+@pytest.fixture
+def project_copy(tmp_path):
+    """A checkout to spoil, and a function that runs its `secondlook` command."""
+    copy = tmp_path / "project"
+    for folder in ("src", "notebooks", "results"):
+        shutil.copytree(PROJECT / folder, copy / folder)
+
+    def secondlook(*arguments):
+        command = [sys.executable, "-c", "from secondlook.cli import main; main()", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(copy / "src")}
+        return subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
+
+    return copy, secondlook
 
 
 @pytest.fixture
@@ -132,6 +149,8 @@ def tiny_networks(tmp_path_factory, random_weights):
         patch.setattr("secondlook.training.heads.FEWEST_STEPS", 30)
         for recipe in map(recipe_named, RECIPES):
             patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
+        patch.setattr(PapersNetwork, "design", Design(size=32, width=4))
+        patch.setattr(PapersNetwork, "epochs", 1)
         for name, value in {"NETWORK": TINY, "SIZE": 64, "LAYERS": (2,)}.items():
             patch.setattr(f"secondlook.models.familiarity.{name}", value)
         yield

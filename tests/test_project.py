@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
 
 import nbformat
 import pytest
@@ -12,6 +13,10 @@ import yaml
 from packaging.requirements import Requirement
 
 from secondlook._support.files import NOTEBOOKS, PROJECT
+from secondlook.evaluation.claims import Claim, Evidence, judge
+from secondlook.report.headlines import estimates_in
+from secondlook.runs.cells import PUBLISHED, digests_of
+from secondlook.runs.experiments.store import all_in
 from secondlook.runs.reference import open_reference
 from secondlook.studies import STUDIES, headlines
 
@@ -31,14 +36,38 @@ def test_the_parameters_cell_is_what_the_settings_declare(study):
 
 
 @pytest.mark.parametrize("study", STUDIES)
+def test_a_published_notebook_does_not_count_as_edited(study):
+    notebook = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4)
+    assert notebook.metadata[PUBLISHED] == digests_of(notebook), "Run `make parameters`."
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_recorded_verdicts_follow_from_the_recorded_measurements(study):
+    values = vars(import_module(f"secondlook.studies.{study}.published")).values()
+    values = [own for v in values for own in (v.values() if isinstance(v, dict) else [v])]
+    claims = {own.text: own for own in values if isinstance(own, Claim)}
+    recorded = open_reference(study)["claims"]
+    assert 2 <= recorded["central"].sum() / 2 <= 3
+    for text, rows in recorded.groupby("claim"):
+        evidence = Evidence(*estimates_in(rows, "measured"), "scaled down")
+        expected = judge({claims[text]: evidence}, gives_verdicts=True)["verdict"]
+        # A model of ours that failed makes any answer inconclusive.
+        assert all(
+            own in (due, "inconclusive") for own, due in zip(rows["verdict"], expected, strict=True)
+        )
+
+
+@pytest.mark.parametrize("study", STUDIES)
 def test_the_reference_is_a_whole_full_run_without_pictures(study):
     reference = open_reference(study)
     full = STUDIES[study].settings.resolve({"profile": "full"})
-    assert reference.record["settings"] == full.without_paths()
+    assert reference.record["settings"] | {"profile": "full"} == full.without_paths()
     assert reference.record["data"]["origin"] == "official"
     files = {path.relative_to(reference.path).as_posix() for path in reference.path.rglob("*.*")}
-    assert files == {"run.json", *reference.record["files"]}
-    assert all(name.endswith(".csv") for name in reference.record["files"])
+    experiments = {name for own in all_in(reference.path) for name in own.as_files()}
+    assert files == {"run.json", *reference.record["files"], *experiments}
+    assert all(name.endswith((".csv", ".csv.gz", ".json", ".safetensors")) for name in files)
+    assert sum((reference.path / name).stat().st_size for name in files) < 40e6
 
 
 def test_the_readme_repeats_the_headlines():

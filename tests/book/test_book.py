@@ -68,17 +68,20 @@ def test_no_link_is_broken(built):
 
 def test_the_findings_hold_every_claim_with_its_verdict(built):
     rows = page(built, "findings").select(".result-table tbody tr")
-    shown = {row.th.text: row.select("td")[-1].text for row in rows}
-    claims = {study: open_reference(study)["claims"] for study in STUDIES}
+    shown = {
+        row.th.text: [cell.text.partition(":")[0] for cell in row.select("td")[1:]] for row in rows
+    }
     assert shown == {
-        f"{study.title()}: {row.claim}": row.verdict
-        for study, table in claims.items()
-        for row in table.itertuples()
+        f"{study.title()}: {claim}": [*own["verdict"], own["fidelity"].max()]
+        for study in STUDIES
+        for claim, own in open_reference(study)["claims"].groupby("claim")
     }
 
 
 def test_every_parameter_is_in_the_manual(built):
-    manual = "".join(page(built, name).article.text for name in ("parameters", "rerun"))
+    manual = "".join(
+        page(built, name).article.text for name in ("parameters", "rerun", "experiments")
+    )
     for study in STUDIES:
         assert all(name in manual for name in STUDIES[study].settings.model_fields)
 

@@ -13,7 +13,7 @@ import pytest
 import torch
 
 from secondlook.cli import main
-from secondlook.runs.sweep import workers
+from secondlook.runs import workers
 from secondlook.runs.sweep.grid import combinations
 from secondlook.studies import STUDIES
 from secondlook.training.hardware import Hardware
@@ -44,6 +44,7 @@ def test_a_grid_may_hold_lists_and_any_text():
         ("-g seed", "like seed=0,1,2"),
         ("-g seed=1 -p seed 2", "twice"),
         ("-g out_dir=a,b", "--out"),
+        ("-g seed=0 -p missing true", "whole runs"),
         ("-g seed=0 --scheduler nonsense://127.0.0.1", "No Dask scheduler"),
     ],
 )

@@ -1,5 +1,7 @@
 """The pretrained baselines."""
 
+from contextlib import suppress
+
 import pytest
 import torch
 
@@ -12,35 +14,36 @@ from secondlook.training.hardware import Hardware
 
 
 def test_parameters_agree_with_the_published_architectures():
-    counts = baselines.sizes(Design(32, 2), 4).set_index("model")
-    frozen = counts["parameters"] - counts["trained"]
+    counts = baselines.sizes(Design(32, 2), 4).set_index("model")["parameters"]
+
+    def head(channels):
+        return 2 * channels + (channels + 1) * 256 + 257 * 4
+
     # torchvision's totals, less their ImageNet classifiers.
-    assert frozen["ResNet101"] == 44_549_160 - 2_049_000
-    assert frozen["VGG19"] == 143_667_240 - 123_642_856
-    assert frozen["ConvNeXt-Base"] == 88_591_464 - 1_025_000 - 2048
-    assert counts.loc["LeNet-5", "trained"] == 156 + 2416 + 48_120 + 10_164 + 340
+    assert counts["ResNet101"] == 44_549_160 - 2_049_000 + head(2048)
+    assert counts["VGG19"] == 143_667_240 - 123_642_856 + head(512)
+    assert counts["ConvNeXt-Base"] == 88_591_464 - 1_025_000 - 2048 + head(1024)
+    assert counts["LeNet-5"] == 156 + 2416 + 48_120 + 10_164 + 340
     gru = 3 * (2 * 128 * 128 + 2 * 128)
-    assert counts["trained"]["ResNet101-LSTM-GRU"] - counts["trained"]["ResNet101-LSTM"] == gru
+    assert counts["ResNet101-LSTM-GRU"] - counts["ResNet101-LSTM"] == gru
 
 
 @pytest.mark.parametrize("baseline", PRETRAINED.values(), ids=PRETRAINED)
-def test_every_baseline_turns_images_into_four_scores(baseline):
+def test_every_baseline_turns_the_contests_grey_images_into_four_scores(baseline):
     with torch.device("meta"):
-        network, head = baselines.build(baseline, 4)
-        maps = network.forward_features(torch.zeros(2, 3, 224, 224))
-    head = baselines.RowHead(maps.shape[1], 4, baseline.recurrent).eval()
-    rows = torch.randn(2, maps.shape[2], maps.shape[1], generator=torch.manual_seed(0))
-    assert head(rows).shape == (2, 4)
+        model = baselines.WholeNetwork(baseline, 4)
+        assert model(torch.zeros(2, 1, 96, 96)).shape == (2, 4)
+    head = baselines.RowHead(8, 4, baseline.recurrent).eval()
+    rows = torch.randn(2, 3, 8, generator=torch.manual_seed(0))
     order_matters = not torch.allclose(head(rows), head(rows.flip(1)), atol=1e-5)
     assert order_matters == bool(baseline.recurrent)
 
 
-def test_a_relative_is_used_only_when_the_weights_are_missing_and_keeps_its_name(monkeypatch):
-    def pretrained(name, *_):
-        if name not in (WEIGHTS["VGG19"], WEIGHTS["VGG16"], WEIGHTS["ResNet50"]):
-            raise UnavailableError
-        return name
-
-    monkeypatch.setattr(Backbone, "pretrained", pretrained)
-    found = baselines.find_weights(PRETRAINED.values(), 80, Hardware())
-    assert found == {name: WEIGHTS[name] for name in ("ResNet50", "VGG19")}
+def test_a_relative_is_used_only_when_the_weights_are_missing(monkeypatch):
+    monkeypatch.setattr(baselines, "_has_weights", {"VGG19", "VGG16", "ResNet50"}.__contains__)
+    monkeypatch.setattr(Backbone, "pretrained", lambda name, *_: name)
+    found = set()
+    for network in WEIGHTS:
+        with suppress(UnavailableError):
+            found.add(baselines.pretrained(network, 80, Hardware()))
+    assert found == {WEIGHTS["ResNet50"], WEIGHTS["VGG19"]}

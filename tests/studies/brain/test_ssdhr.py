@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -94,8 +95,15 @@ def test_equation_7_and_the_step_of_the_centres():
 
 def test_equations_8_and_9():
     loss = MixedCentreLoss(2, 2, lambdas=(10, 100)).eval()
-    loss.each.centres[:], loss.all.centres[:] = torch.tensor([[2.0, 0], [0, 2]]), 1
+    loss.each.centres[:], loss.one_class.centres[:] = torch.tensor([[2.0, 0], [0, 2]]), 1
     assert loss(X, Y) == 10 * (1 + 1 + 0) / 2 + 100 * (1 + 5 + 2) / 2
+
+
+@pytest.mark.parametrize(("normal", "centre"), [(1, [0, 0.5]), (None, [0.5, 0.25]), (2, [0, 0])])
+def test_equation_8s_centre_is_that_of_the_normal_samples_but_pulls_on_all(normal, centre):
+    loss = MixedCentreLoss(3, 2, lambdas=(0, 1), normal=normal)
+    assert loss(X, Y) == (1 + 9 + 4) / 2
+    assert loss.one_class.centres.flatten() == pytest.approx(centre)
 
 
 @pytest.mark.parametrize(("angle", "used"), [(30, 30), (80, 45)])
@@ -113,14 +121,18 @@ def test_equations_12_to_14(angle, used):
     )
 
 
-def test_equations_10_11_and_15_add_up():
-    model, images, labels = SSDHR(SMALL, 4).eval(), torch.randn(3, 1, 32, 32), Y
+@pytest.mark.parametrize("total", [torch.mean, lambda squares: squares.sum() / len(squares)])
+def test_equations_10_11_and_15_add_up(total):
+    design = replace(SMALL, summed_errors=total is not torch.mean)
+    model, images, labels = SSDHR(design, 4).eval(), torch.randn(3, 1, 32, 32), Y
     for decoder, level in zip(model.decoders, (1, -2), strict=True):
         decoder.draw[0].weight.zero_(), decoder.draw[0].bias.fill_(level)
-    errors = ((images - 1) ** 2).mean() + ((images + 2) ** 2).mean()
+    errors = total((images - 1) ** 2) + total((images + 2) ** 2)
     angular = -np.log(softmax(model(images).numpy(), 1)[range(3), labels]).mean()
     centre = (1e-3 + 1e-4) * (model.encode(images).features ** 2).sum() / 2
-    assert model.loss(images, labels).item() == pytest.approx(float(errors + angular + centre))
+    assert model.loss(images, labels).item() == pytest.approx(
+        float(errors + angular + centre), 1e-5
+    )
 
 
 def test_all_six_codes_reach_the_reconstruction_and_the_features():
@@ -152,7 +164,8 @@ def test_ssdhr_learns_two_classes_and_its_saved_weights_give_its_answers():
     grey = stand_in(160, 32).grey.copy()
     grey[labels == 1, 4:12] = 255
     split = Split(*np.split(np.arange(160), [120, 140]))
-    trained = training.train(SMALL, grey, labels, split, 8, 0, Hardware())
+    images = training.standardised(grey, 32).numpy()
+    trained = training.train(partial(SSDHR, SMALL, 2), images, labels, split, 8, 0, Hardware())
     assert (trained.test.argmax(1) == labels[split.test]).mean() > 0.9
     again = trained.model()(training.standardised(grey[split.test], 32)).softmax(1)
     assert again.detach().numpy() == pytest.approx(trained.test, abs=1e-5)
@@ -165,3 +178,28 @@ def test_augmentation_mirrors_half_and_moves_little():
     columns = (moved.sum(1) @ torch.arange(32.0)) / moved.sum((1, 2))
     assert 70 < (columns > 16).sum() < 130
     assert ((columns - 15.5).abs() - 8).abs().max() < 3
+
+
+def test_augmentation_moves_pixels_as_pytorchs_own_grid_does():
+    images = torch.randn(5, 1, 16, 16)
+    torch.manual_seed(1)
+    moved = training.augment(images)
+    torch.manual_seed(1)
+    flip, turn, zoom, x, y = 2 * torch.rand(5, 5) - 1
+    cos, sin = ((1 + 0.1 * zoom) * f(math.radians(10) * turn) for f in (torch.cos, torch.sin))
+    maps = torch.stack([flip.sign() * cos, -sin, 0.1 * x, flip.sign() * sin, cos, 0.1 * y], 1)
+    grid = torch.nn.functional.affine_grid(maps.view(-1, 2, 3), images.shape, align_corners=False)
+    expected = torch.nn.functional.grid_sample(images, grid, "bilinear", "reflection", False)
+    assert torch.allclose(moved, expected, atol=1e-4)
+
+
+def test_a_rate_is_chosen_without_the_test_images_and_a_diverging_one_loses(monkeypatch):
+    labels = np.arange(480) % 2
+    images = np.random.default_rng(0).normal(size=(480, 1, 32, 32)).astype(np.float32)
+    images[labels == 1, :, 8:24] += 3
+    images[460:] = np.nan
+    split = Split(*np.split(np.arange(480), [400, 460]))
+    monkeypatch.setattr(training, "CONTEST_RATES", (1e30, 1e-9, 3e-3))
+    build = partial(training.LeNet5, 2)
+    with torch.enable_grad():
+        assert training.choose_rate(build, images, labels, split, 30, 0, Hardware()) == 3e-3

@@ -103,7 +103,7 @@ class ExperimentRun(Run):
 
     def scope(self) -> pd.DataFrame:
         """Each part's conditions and, for the reference, how much is recorded and what it cost."""
-        rows = {}
+        rows = {"data": {"conditions": self.conditions["data"].text}}
         for topic, part in self.plan.items():
             if part.is_needed:
                 continue
@@ -112,7 +112,7 @@ class ExperimentRun(Run):
                 found = self._found[topic].values()
                 rows[topic]["experiments"] = f"{len(found)} of {len(part.experiments)}"
                 rows[topic]["time"] = page.duration(_core_seconds(found)) if found else "–"
-        return pd.DataFrame(rows).T
+        return pd.DataFrame(rows).T.fillna("")
 
     def show(
         self,
@@ -189,7 +189,6 @@ class ExperimentRun(Run):
         finished = self._finished()
         self.weights = {name: own for f in finished for name, own in f.record["weights"].items()}
         if self.is_live:
-            self._files = {n: own for n, own in self._files.items() if not n.startswith("experim")}
             for own in finished:
                 self._files |= own.as_files()
             super().finish()

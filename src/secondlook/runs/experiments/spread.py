@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from secondlook.errors import InputError
-from secondlook.runs import workers
+from secondlook.runs import folder, workers
 from secondlook.runs.experiments import recorded, store
 from secondlook.runs.experiments.plan import Experiment
 from secondlook.runs.experiments.settings import REFERENCE, ExperimentSettings
-from secondlook.runs.runner import run_study
+from secondlook.runs.runner import EXECUTED, run_study
 from secondlook.runs.settings import with_whole_paths
 from secondlook.runs.study import Study
 
@@ -43,7 +43,7 @@ def run_spread(
         raise InputError(f"The {study.name} chapter is one run, and cannot be shared out.")
     if settings.profile == REFERENCE:
         raise InputError("The reference profile trains nothing, so there is nothing to share out.")
-    out = settings.out_dir.absolute()
+    folder.check_writable(out := settings.out_dir.absolute(), EXECUTED)
     root = out if settings.is_limited else out.with_name(f"{out.name}-experiments")
     common = with_whole_paths({**parameters, "out_dir": str(root)}, Path.cwd())
     shares = [Share(study, tuple(own), common) for own in _shares(settings)]

@@ -65,12 +65,13 @@ class WholeNetwork(Classifier):
 
         super().__init__()
         name = WEIGHTS[baseline.network]
-        self.network: Any = (
+        network: Any = (
             pretrained.network() if pretrained else timm.create_model(name, num_classes=0)
         )
         for part in ("pre_logits", "head"):  # VGG's dense layers and ConvNeXt's last norm
-            setattr(self.network, part, nn.Identity())
-        self.head = RowHead(self.network.num_features, classes, baseline.recurrent)
+            setattr(network, part, nn.Identity())
+        self.network: Any = network
+        self.head = RowHead(network.num_features, classes, baseline.recurrent)
 
     def forward(self, images: Tensor) -> Tensor:
         colours = images.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last)
