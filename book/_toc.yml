@@ -23,6 +23,7 @@ parts:
       - file: install
       - file: rerun
       - file: parameters
+      - file: experiments
       - file: api
       - file: sweep
       - file: data
