@@ -31,6 +31,7 @@ jobs:
           python-version: "3.11"
       - run: pip install uv
       - run: uv pip install --system --no-cache ${{ matrix.versions }} --editable ".[test]"
+      - run: secondlook verify
       - run: pytest --numprocesses 2 --dist loadgroup
         env:
           OMP_NUM_THREADS: 1

@@ -16,6 +16,10 @@ class UnavailableError(InputError):
     """Data or weights could not be had, so a substitute may take their place."""
 
 
+class NotRunError(UnavailableError):
+    """An experiment cannot be run, and the chapter goes on without it. The message may be empty."""
+
+
 def nearest(name: str, choices: Iterable[str]) -> str:
     """The valid name that `name` most resembles."""
     return get_close_matches(name.lower(), list(choices), n=1, cutoff=0)[0]

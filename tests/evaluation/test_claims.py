@@ -3,7 +3,7 @@ from math import nan
 import pytest
 
 from secondlook.evaluation.claims import AtMost, Claim, Evidence, judge
-from secondlook.evaluation.intervals import NOT_RUN, Estimate
+from secondlook.evaluation.intervals import Estimate, widened
 
 SCORE, GAIN = Claim("It scores 80", 80, 5), Claim("It adds 10", 10, 3, central=True)
 COST, HELPS = Claim("It costs 10", -10, 3), Claim("It helps", nan, 1)
@@ -67,5 +67,10 @@ def test_each_protocol_answers_its_own_question():
 
 
 def test_a_model_of_ours_that_failed_counts_against_no_paper():
-    evidence = Evidence(Estimate(25, 21, 29), NOT_RUN, "scaled down", has_failed=True)
-    assert judge({SCORE: evidence}, True)["verdict"].tolist() == ["inconclusive", "not run"]
+    evidence = Evidence(Estimate(25, 21, 29), Estimate(81, 78, 84), "scaled down", (True, False))
+    assert judge({SCORE: evidence}, True)["verdict"].tolist() == ["inconclusive", "supported"]
+
+
+def test_the_luck_of_the_seed_widens_an_interval():
+    assert widened(Estimate(1, -2, 4), 4 / 1.959964) == pytest.approx((1, -4, 6))
+    assert widened(Estimate(1, -2, 4), nan) == (1, -2, 4)

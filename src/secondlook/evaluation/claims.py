@@ -28,7 +28,8 @@ class Evidence(NamedTuple):
     as_published: Estimate
     sound: Estimate
     fidelity: Fidelity
-    has_failed: bool = False  # our model did not learn, which is not the paper's fault
+    # For each protocol, whether our model did not learn, which is not the paper's fault.
+    failures: tuple[bool, bool] = (False, False)
 
 
 @dataclass(frozen=True)
@@ -87,13 +88,15 @@ def judge(evidence: Mapping[Claim, Evidence], gives_verdicts: bool) -> pd.DataFr
     rows = []
     for claim, own in evidence.items():
         questions = (own.as_published, claim.number), (own.sound, claim.conclusion)
-        for protocol, (measured, ask) in zip(PROTOCOLS, questions, strict=True):
+        for protocol, (measured, ask), failed in zip(
+            PROTOCOLS, questions, own.failures, strict=True
+        ):
             if not gives_verdicts:
                 verdict = NOT_JUDGED
             elif np.isnan(measured.value):
                 verdict = "not run"
             else:
-                verdict = INCONCLUSIVE if own.has_failed else ask(measured)
+                verdict = INCONCLUSIVE if failed else ask(measured)
             about = claim.tolerance, own.fidelity, claim.central
             rows.append((claim.text, claim.published, *measured, protocol, verdict, *about))
     return pd.DataFrame(rows, columns=COLUMNS)

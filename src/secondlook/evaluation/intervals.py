@@ -63,6 +63,15 @@ def difference(
     return Estimate(gain, gain - down, gain + up)
 
 
+def widened(estimate: Estimate, deviation: float) -> Estimate:
+    """With a further, independent error of this standard deviation; NaN adds none."""
+    value, low, high = estimate
+    more = norm.ppf(0.975) * np.nan_to_num(deviation)
+    return Estimate(
+        value, value - np.hypot(value - low, more), value + np.hypot(high - value, more)
+    )
+
+
 def _cluster_residuals(correct: np.ndarray, clusters: np.ndarray) -> pd.Series:
     """Each cluster's contribution to the error of the mean."""
     correct = np.asarray(correct, float)

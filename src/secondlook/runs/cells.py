@@ -53,8 +53,9 @@ class CellLog:
         return len(set(self._published[max(reached, default=-1) + 1 :]) - {*self._done, *running})
 
     def _note(self, result: ExecutionResult) -> None:
-        if result.success and result.info:
-            self._done.add(_digest(result.info.raw_cell or ""))
+        if result.info:
+            note = self._done.add if result.success else self._done.discard
+            note(_digest(result.info.raw_cell or ""))
 
 
 def _is_code(cell: str) -> bool:

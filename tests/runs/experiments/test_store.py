@@ -105,6 +105,37 @@ def test_an_unfit_experiment_is_refused_and_nothing_is_recorded(results, snapsho
     assert snapshot(results) == before
 
 
+def test_a_changed_plan_blocks_no_recording_and_its_leftovers_can_be_removed(results):
+    finished(replace(planned("full")[0], settings={"epochs": 1})).save(results)
+    recording.add_experiments(BRAIN, [finished(planned("full")[1])], False)
+    assert len(recording.remove_unplanned(BRAIN)) == 1
+    assert [own.experiment for own in store.all_in(results)] == [planned("full")[1]]
+
+
+def test_weights_that_are_too_large_to_record_are_not_kept():
+    for side, is_kept in [(1500, True), (1600, False)]:
+        outcome = Outcome({}, weights={"kernel": np.ones((side, side), np.float32)})
+        assert bool(Finished.of(planned("paper")[0], outcome, {}).weights()) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [({}, "holds a limited run"), ({"experiments": "ssdhr", "epochs": 3}, "with other settings")],
+)
+def test_no_run_replaces_experiments_that_are_not_recorded_yet(tmp_path, given, message):
+    finished(planned("full")[0]).save(tmp_path)
+    settings = BRAIN.settings.resolve({"profile": "full", "out_dir": tmp_path, **given})
+    with pytest.raises(InputError, match=message):
+        recorded.check_out_dir(settings)
+
+
+def test_other_settings_get_another_folder_by_default():
+    changes = [{}, {"profile": "quick"}, {"epochs": 3}, {"epochs": 4}, {"seed": 1}]
+    given = [{"profile": "full", "experiments": "best"} | change for change in changes]
+    folders = [BRAIN.settings.resolve(own).out_dir.name for own in given]
+    assert (folders[0], len(set(folders))) == ("brain-full-experiments", 5)
+
+
 def test_a_recorded_experiment_is_replaced_only_when_asked(results):
     experiment = planned("full")[0]
     for seconds, is_asked, kept in [(1, False, 1), (2, False, 1), (3, True, 3)]:

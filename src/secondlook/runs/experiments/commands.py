@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from secondlook.errors import InputError, listing
+from secondlook.runs import freshness
 from secondlook.runs.experiments import recorded, recording, store, verifying
 from secondlook.runs.experiments.plan import experiments_in
 from secondlook.runs.experiments.settings import REFERENCE, ExperimentSettings
@@ -29,6 +30,10 @@ def record(run_dir: Path, study_named: Callable[[str], Study], replace: bool) ->
         print(
             f"Recorded {len(added)} experiments. {len(finished) - len(added)} were there already."
         )
+        source = freshness.source(study.name)
+        if older := [own for own in added if own.record["source"] != source]:
+            commits = listing({str(own.record["code"]["commit"]) for own in older})
+            print(f"{len(older)} of them ran with other code than today's, at commit {commits}.")
         recording.write_tables(study)
         print(f"The tables in {recorded.folder_of(study.name)} are up to date.")
         return
@@ -45,6 +50,8 @@ def verify_results(studies: Iterable[Study], update: bool) -> None:
         if not issubclass(study.settings, ExperimentSettings):
             print(f"{study.name}: not checked, as it has no recorded experiments.")
         elif update:
+            for own in recording.remove_unplanned(study):
+                print(f"{study.name}: removed {own.path}, which is no longer planned.")
             recording.write_tables(study)
             print(f"{study.name}: the tables were written again.")
         elif files := verifying.wrong_tables(study):

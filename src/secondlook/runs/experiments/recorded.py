@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from secondlook._support.files import RESULTS
-from secondlook.runs import freshness
+from secondlook.errors import InputError
+from secondlook.runs import folder
 from secondlook.runs.experiments import store
 from secondlook.runs.experiments.plan import Experiment, Part, experiments_in, named
 from secondlook.runs.experiments.settings import RECORDED_PROFILES, ExperimentSettings
@@ -39,9 +40,23 @@ def chosen(settings: ExperimentSettings) -> list[Experiment]:
     return [own for own in wanted if not (settings.missing and is_recorded(settings, own))]
 
 
-def finished_before(root: Path, settings: ExperimentSettings, own: Experiment) -> Finished | None:
-    """What an earlier live run left in `root`, if today's code would give the same."""
-    finished = store.find(root, settings.profile, own)
-    if finished is None or finished.record["edited"] or finished.record["stand_in"]:
-        return None
-    return finished if finished.record["source"] == freshness.source(settings.study) else None
+def check_out_dir(settings: ExperimentSettings) -> None:
+    """Stop now if saving this run would cost a whole run, or someone's finished experiments."""
+    out = settings.out_dir
+    if not settings.is_limited:
+        listed = folder.owned(out)
+        if any(f"{own.path}/{store.RECORD}" not in listed for own in store.all_in(out)):
+            raise InputError(
+                f"{out} holds a limited run. Choose another out_dir, and to use its experiments, "
+                "give this one as experiments_dir."
+            )
+    elif (out / folder.RECORD).exists():
+        raise InputError(f"{out} holds a whole run. Choose another out_dir.")
+    else:
+        wanted = {own.name: own for own in chosen(settings)}
+        for saved in store.all_in(out):
+            own = saved.experiment
+            if saved.record["profile"] == settings.profile and wanted.get(own.name, own) != own:
+                raise InputError(
+                    f"{out} holds {own.name} with other settings. Choose another out_dir."
+                )

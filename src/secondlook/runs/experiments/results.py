@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from secondlook.evaluation.fidelity import Fidelity
 from secondlook.runs.experiments.plan import Experiment, Part
 from secondlook.runs.experiments.store import Finished
 
@@ -19,19 +18,13 @@ class Results:
     """It is empty if none of the part's experiments was run."""
 
     finished: Sequence[Finished]
-    fidelity: Fidelity
 
     @classmethod
     def of(cls, part: Part, found: Mapping[Experiment, Finished]) -> Self:
         """A model counts on a split only once all its folds and seeds there are finished."""
         unfinished = {(e.model, e.variant, e.split) for e in part.experiments if e not in found}
         whole = [own for e, own in found.items() if (e.model, e.variant, e.split) not in unfinished]
-        return cls(whole, part.fidelity)
-
-    @property
-    def settings(self) -> Mapping[str, Any]:
-        """Those of the first experiment. A recorded one may be larger than the `full` profile's."""
-        return self.finished[0].experiment.settings
+        return cls(whole)
 
     def table(self, name: str, columns: Sequence[str] = ()) -> pd.DataFrame:
         """Every experiment's table of this name, joined, with the `KEYS` that tell them apart.

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -11,13 +12,13 @@ from matplotlib.figure import Figure
 from secondlook._support.cache import seconds_saved
 from secondlook._support.progress import progress, tell
 from secondlook.data.imageset import ImageSet
-from secondlook.errors import InputError, UnavailableError
+from secondlook.errors import InputError, NotRunError, UnavailableError
 from secondlook.evaluation.claims import Claim, Evidence, judge
-from secondlook.evaluation.fidelity import FIDELITIES
+from secondlook.evaluation.fidelity import FIDELITIES, Fidelity
 from secondlook.report import page
 from secondlook.report.tables import beside_the_reference, verdicts
-from secondlook.runs import folder, freshness
-from secondlook.runs.experiments import recorded
+from secondlook.runs import freshness
+from secondlook.runs.experiments import recorded, store
 from secondlook.runs.experiments.plan import Experiment
 from secondlook.runs.experiments.recorded import Found
 from secondlook.runs.experiments.results import KEYS, Results
@@ -36,11 +37,11 @@ class ExperimentRun(Run):
 
     def __init__(self, settings: ExperimentSettings) -> None:
         super().__init__(settings)
-        if settings.is_limited and (settings.out_dir / folder.RECORD).exists():
-            raise InputError(f"{settings.out_dir} holds a whole run. Choose another out_dir.")
+        recorded.check_out_dir(settings)
         self.recorded, self.reference = self.reference, None  # never beside this run's numbers
         self.is_live = settings.profile != REFERENCE
         self.has_images = False
+        self._source = freshness.source(settings.study)  # now, since the files may change
         self.plan = dict(settings.plan())
         self._found: dict[str, Found] = {}
         if self.is_live:
@@ -58,7 +59,8 @@ class ExperimentRun(Run):
     @property
     def interprets(self) -> bool:
         """Whether the page is the published one, of which the chapter's prose speaks."""
-        return not self.is_live and self.recorded is not None and self.gives_verdicts
+        is_shown = self.settings.pictures and self.recorded is not None
+        return is_shown and not self.is_live and self.gives_verdicts
 
     @property
     def gives_verdicts(self) -> bool:
@@ -81,25 +83,23 @@ class ExperimentRun(Run):
         return data
 
     def experiments(self, topic: str, train: Train) -> Results:
-        """One part of the plan. An experiment whose weights cannot be had is left out."""
-        part = self.plan[topic]
+        """One part of the plan. An experiment that raises `NotRunError` is left out."""
         if self.is_live:
-            earlier = takewhile(lambda other: other != topic, self.plan)
-            shared = {e: own for t in earlier for e, own in self._found.get(t, {}).items()}
-            self._found[topic] = found = {}
-            wanted = [own for own in part.experiments if part.is_needed or own in self._chosen]
-            for experiment in progress(wanted, f"Experiments: {topic}", leave=False):
-                with suppress(UnavailableError):
-                    found[experiment] = (
-                        shared.get(experiment)
-                        or self._earlier(experiment)
-                        or self._train(experiment, train)
-                    )
+            self._found[topic] = found = self._train_part(topic, train)
             stand_ins = {own.record["stand_in"] for own in found.values()} - {""}
-            self.state(topic, "; ".join([part.conditions, *stand_ins]), bool(stand_ins))
+            self.state(topic, "; ".join([self.plan[topic].conditions, *stand_ins]), bool(stand_ins))
             for text in stand_ins:
                 page.banner("Weights are missing", f"{text}.")
-        return Results.of(part, self._found[topic])
+        return Results.of(self.plan[topic], self._found[topic])
+
+    def fidelity(self, *topics: str) -> Fidelity:
+        """That of whichever of these parts is furthest from the paper."""
+        fidelities = [self.plan[topic].fidelity for topic in topics]
+        return max(fidelities, key=FIDELITIES.index, default=FIDELITIES[0])
+
+    def settings_of(self, topic: str) -> Mapping[str, Any]:
+        """Those of a part's first experiment. A recorded part may be at the paper's size."""
+        return self.plan[topic].experiments[0].settings
 
     def scope(self) -> pd.DataFrame:
         """Each part's conditions and, for the reference, how much is recorded and what it cost."""
@@ -195,13 +195,34 @@ class ExperimentRun(Run):
         else:
             self._save(core_seconds_recorded=round(_core_seconds(finished)))
 
+    def _train_part(self, topic: str, train: Train) -> Found:
+        part, above = self.plan[topic], takewhile(lambda other: other != topic, self.plan)
+        shared = {key: own for other in above for key, own in self._found.get(other, {}).items()}
+        wanted = [own for own in part.experiments if part.is_needed or own in self._chosen]
+        found, reasons = {}, []
+        for own in progress(wanted, f"Experiments: {topic}", leave=False):
+            try:
+                found[own] = shared.get(own) or self._earlier(own) or self._train(own, train)
+            except NotRunError as reason:
+                reasons.append(str(reason))
+                continue
+            if self.settings.is_limited and own in self._chosen:
+                found[own].save(self.settings.out_dir)
+                tell(f"{own.name}: done, in {page.duration(found[own].record['seconds'])}")
+        if reasons := list(filter(None, dict.fromkeys(reasons))):
+            page.announce(" ".join(["Not run:", *reasons]))
+        return found
+
     def _earlier(self, experiment: Experiment) -> Finished | None:
+        """What a limited run has left, if this code would give the same on this data."""
         settings = self.settings
-        root = settings.out_dir if settings.is_limited else settings.experiments_dir
-        if root is None or self._cells.is_edited:
-            return None
-        finished = recorded.finished_before(root, settings, experiment)
-        return finished if finished and finished.record["data"] == self._data else None
+        roots = settings.out_dir if settings.is_limited else None, settings.experiments_dir
+        same = {"source": self._source, "data": self._data, "edited": False, "stand_in": ""}
+        for root in [] if self._cells.is_edited else filter(None, roots):
+            finished = store.find(root, settings.profile, experiment)
+            if finished and all(finished.record[key] == value for key, value in same.items()):
+                return finished
+        return None
 
     def _train(self, experiment: Experiment, train: Train) -> Finished:
         start = time.perf_counter() + seconds_saved()
@@ -212,15 +233,11 @@ class ExperimentRun(Run):
             "profile": self.settings.profile,
             "data": self._data,
             "edited": self._cells.is_edited,
-            "source": freshness.source(self.settings.study),
+            "source": self._source,
             **provenance(self.hardware),
             "seconds": round(seconds, 1),
         }
-        finished = Finished.of(experiment, outcome, about)
-        if self.settings.is_limited and experiment in self._chosen:
-            finished.save(self.settings.out_dir)
-            tell(f"{experiment.name}: done, in {page.duration(seconds)}")
-        return finished
+        return Finished.of(experiment, outcome, about)
 
     def _finished(self) -> list[Finished]:
         by_path = {own.path: own for found in self._found.values() for own in found.values()}
@@ -237,10 +254,8 @@ class ExperimentRun(Run):
             return "Without the pretrained weights."
         if self.settings.allows_substitutes:
             return f"{self.settings.profile.capitalize()} run."
-        fidelities = [self.plan[topic].fidelity for topic in uses]
-        furthest = max(fidelities, key=FIDELITIES.index, default=FIDELITIES[0])
         marks = {"scaled down": "Scaled down.", "substitute": "With substitutes."}
-        return marks.get(furthest, "")
+        return marks.get(self.fidelity(*uses), "")
 
 
 def _core_seconds(finished: Iterable[Finished]) -> float:

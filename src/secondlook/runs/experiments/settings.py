@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -38,7 +39,7 @@ class ExperimentSettings(StudySettings):
     experiments_dir: InputFolder | None = parameter(
         "the folder of such a limited run, whose experiments need not be trained again", None
     )
-    pictures: bool = parameter("draw the figures, and not only the tables", True)
+    pictures: bool = parameter("false leaves out the figures, and the prose on the reference", True)
 
     def plan(self) -> Plan:
         raise NotImplementedError
@@ -46,6 +47,14 @@ class ExperimentSettings(StudySettings):
     @property
     def is_limited(self) -> bool:
         return bool(self.experiments) or self.missing
+
+    @property
+    def limited_folder(self) -> Path:
+        """A folder beside `out_dir`, for experiments with these very settings."""
+        name = f"{self.out_dir.absolute().name}-{self.profile}-experiments"
+        if self.changed() or self.seed:
+            name += "-" + sha256(repr(self.without_paths()).encode()).hexdigest()[:6]
+        return self.out_dir.absolute().with_name(name)
 
     def without_paths(self) -> dict[str, Any]:
         values = super().without_paths()
@@ -55,7 +64,7 @@ class ExperimentSettings(StudySettings):
     def resolve(cls, given: Mapping[str, Any]) -> Self:
         settings = super().resolve(given)
         if settings.is_limited and given.get("out_dir") in (None, "None"):
-            return super().resolve({**given, "out_dir": Path("runs", f"{cls.study}-experiments")})
+            return super().resolve({**given, "out_dir": settings.limited_folder})
         return settings
 
     @classmethod

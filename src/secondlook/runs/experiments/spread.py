@@ -43,8 +43,9 @@ def run_spread(
         raise InputError(f"The {study.name} chapter is one run, and cannot be shared out.")
     if settings.profile == REFERENCE:
         raise InputError("The reference profile trains nothing, so there is nothing to share out.")
-    folder.check_writable(out := settings.out_dir.absolute(), EXECUTED)
-    root = out if settings.is_limited else out.with_name(f"{out.name}-experiments")
+    folder.check_writable(settings.out_dir, EXECUTED)
+    recorded.check_out_dir(settings)
+    root = settings.out_dir.absolute() if settings.is_limited else settings.limited_folder
     common = with_whole_paths({**parameters, "out_dir": str(root)}, Path.cwd())
     shares = [Share(study, tuple(own), common) for own in _shares(settings)]
     print(f"Running {len(shares)} shares of the experiments.", flush=True)
@@ -56,7 +57,10 @@ def run_spread(
         elif all(store.find(root, settings.profile, own) for own in share.experiments):
             print(f"{share}: done", flush=True)
         else:
-            print(f"{share}: not run. It lacks weights, or its worker this folder.", flush=True)
+            print(
+                f"{share}: not run. It has no weights, or its worker cannot see this folder.",
+                flush=True,
+            )
     if failed:
         raise InputError(f"{len(failed)} of {len(shares)} shares failed: {'; '.join(failed)}.")
     if settings.is_limited:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from secondlook.training.backbones import Backbone
 
 RECORD, WEIGHTS = "experiment.json", "weights.safetensors"
+MOST_BYTES_OF_WEIGHTS = 5_000_000  # larger ones are not kept, or git would swell
 # A class may be called 007, which must not come back as 7.
 TEXT_COLUMNS = dict.fromkeys(["file", "label", "class", "predicted", "patient"], str)
 
@@ -55,10 +56,9 @@ class Finished:
             f"{name}.csv.gz": gzip.compress(folder.to_csv(table), mtime=0)
             for name, table in outcome.tables.items()
         }
-        if outcome.weights:
-            files[WEIGHTS] = safetensors.numpy.save(
-                {name: _halved(array) for name, array in outcome.weights.items()}
-            )
+        halved = {name: _halved(array) for name, array in outcome.weights.items()}
+        if 0 < sum(array.nbytes for array in halved.values()) <= MOST_BYTES_OF_WEIGHTS:
+            files[WEIGHTS] = safetensors.numpy.save(halved)
         sides = repr([side.tolist() for side in outcome.split])
         record = {
             "experiment": asdict(experiment),

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from secondlook._support.cache import cached
 from secondlook.data.weights import weights_path
-from secondlook.errors import UnavailableError
+from secondlook.errors import NotRunError, UnavailableError
 from secondlook.studies.brain import architectures
 from secondlook.studies.brain.architectures import PRETRAINED, RELATIVES, WEIGHTS, Baseline
 from secondlook.studies.brain.ssdhr import SSDHR, Design
@@ -79,12 +79,12 @@ class WholeNetwork(Classifier):
 
 
 def pretrained(network: str, size: int, hardware: Hardware) -> Backbone:
-    """Raises `UnavailableError` if the weights cannot be had, or a relative is not needed."""
+    """Raises `NotRunError` if the weights cannot be had, or a relative is not needed."""
     for own, relative in RELATIVES.items():
         if network == relative and _has_weights(own):
-            raise UnavailableError(f"{relative} is not needed, as {own}'s weights are there.")
+            raise NotRunError
     if not _has_weights(network):
-        raise UnavailableError(f"The weights of {network} cannot be had.")
+        raise NotRunError(f"{network} has no weights.")
     return Backbone.pretrained(WEIGHTS[network], size, hardware, "as pretrained")
 
 

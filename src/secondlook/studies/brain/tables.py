@@ -1,16 +1,15 @@
 """The chapter's tables of results, from predictions. Models come in the paper's order."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix
 
 from secondlook.evaluation import per_class
-from secondlook.evaluation.claims import PROTOCOLS, Claim
 from secondlook.evaluation.intervals import NOT_RUN, Estimate
 from secondlook.evaluation.metrics import accuracies, accuracy, accuracy_gain, share
-from secondlook.evaluation.predictions import is_correct, where, with_numbers
+from secondlook.evaluation.predictions import where, with_numbers
 from secondlook.report.tables import with_interval, with_short_interval
 from secondlook.runs.experiments.results import Results
 from secondlook.studies.brain import published
@@ -19,7 +18,6 @@ from secondlook.studies.brain.plan import (
     DESIGN_FOLDS,
     LADDER,
     OFFICIAL,
-    OTHER_SEEDS,
     PATIENTS,
     SHUFFLED,
     TWINS,
@@ -75,14 +73,14 @@ def by_novelty(official: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-def tests_of_best(ours: pd.DataFrame, is_the_papers_data: bool) -> dict[str, pd.DataFrame]:
+def tests_of_best(ours: pd.DataFrame, has_design_folds: bool) -> dict[str, pd.DataFrame]:
     """Our method's predictions, in the order of its table. The sound score comes first."""
     sound = where(ours, split=PATIENTS)
     tests = {
         "patients together": sound,
         "of those, with a known patient": sound.dropna(subset="patient"),
     }
-    if is_the_papers_data:
+    if has_design_folds:
         tests["of those, in folds not used to design it"] = sound[sound["fold"] > DESIGN_FOLDS]
     others = ours[~ours["split"].isin([PATIENTS, OFFICIAL])]
     tests |= {str(split): own for split, own in others.groupby("split", sort=False)}
@@ -94,19 +92,6 @@ def gain(after: pd.DataFrame, before: pd.DataFrame) -> Estimate:
     """The paired difference in accuracy, on the files that both were tested on."""
     new, old = after[after["file"].isin(before["file"])], before[before["file"].isin(after["file"])]
     return accuracy_gain(new, old)
-
-
-def strongest(results: Results, split: str) -> str | None:
-    """The baseline that makes the fewest validation errors. Test images play no part."""
-    history = where(results.table("history", ["validation_error"]), split=split)
-    kept = history[history["model"] != SSDHR].groupby(["model", "fold"])["validation_error"].min()
-    return str(kept.groupby("model").mean().idxmin()) if len(kept) else None
-
-
-def has_failed(results: Results, model: str) -> bool:
-    """Whether a network stayed near guessing: it never got half of its validation images right."""
-    history = where(results.table("history", ["validation_error"]), model=model)
-    return bool(history["validation_error"].min() > 0.5)
 
 
 def learning_curves(results: Results) -> pd.DataFrame:
@@ -212,28 +197,6 @@ def restyled(results: Results, ssdhr: pd.DataFrame, classes: Sequence[str]) -> p
     shares = called.groupby("images", sort=False)["called"].value_counts(normalize=True).unstack()
     shares = shares.reindex(index=called["images"].unique(), columns=range(len(classes))).fillna(0)
     return (100 * shares).set_axis([f"as {name}" for name in classes], axis=1).reset_index()
-
-
-def spread(claims: Iterable[Claim], ssdhr: pd.DataFrame, ablated: pd.DataFrame) -> pd.DataFrame:
-    """For each claim and protocol, the standard `deviation` that the seed alone gives its number.
-
-    Only SSDHR is repeated, so the other models borrow its deviation. Until the folds are repeated
-    too, they borrow that of the official split, whose test set is smaller.
-    """
-    seeds = where(ssdhr, split=OFFICIAL)
-    official = pooled = is_correct(seeds).groupby(seeds["seed"]).mean().std()
-    repeats = ablated[ablated["variant"].isin(["", "whole", OTHER_SEEDS])]
-    if repeats["variant"].nunique() > 1:
-        folds = is_correct(repeats).groupby([repeats["fold"], repeats["variant"]]).mean()
-        variances = folds.groupby("fold").var()
-        pooled = np.sqrt(variances.sum()) / len(variances)
-    scores = published.ACCURACIES.values()
-    rows = [
-        (claim.text, protocol, 100 * deviation * (1 if claim in scores else np.sqrt(2)))
-        for claim in claims
-        for protocol, deviation in zip(PROTOCOLS, (official, pooled), strict=True)
-    ]
-    return pd.DataFrame(rows, columns=["claim", "protocol", "deviation"])
 
 
 def broken_rules(check: pd.DataFrame) -> pd.DataFrame:

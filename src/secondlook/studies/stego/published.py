@@ -22,7 +22,7 @@ def table(number: int) -> pd.DataFrame:
 def _quality(scenario: int, measure: str) -> Claim:
     mean = round(SCALES[measure] * table(scenario)[measure].mean(), 1)
     words = {"psnr": f"PSNR is {mean} dB", "ssim": f"SSIM × 100 is {mean}"}[measure]
-    central = (scenario, measure) == (1, "psnr")
+    central = measure == "psnr"
     return Claim(f"Scenario {scenario}: mean {words}", mean, TOLERANCES[measure], central)
 
 
@@ -35,8 +35,8 @@ _BEFORE, _AFTER = (
 )
 SAME_DOMAIN = Claim(f"The same domain is easier, by {_GAP} dB", _GAP, TOLERANCES["psnr"])
 POLISH = Claim("CycleGAN raises SSIM × 100", round(100 * (_AFTER - _BEFORE)["ssim"].mean(), 1), 0.5)
-CAPACITY = Claim("A stego image carries a whole image (% that arrive)", 100, 10, central=True)
-UNDETECTABLE = AtMost("A detector can only guess (% right)", 50, 10, central=True)
+CAPACITY = Claim("A stego image carries a whole image (% that arrive)", 100, 10)
+UNDETECTABLE = AtMost("A detector can only guess (% right)", 50, 10)
 
 
 def fidelity(claim: Claim, profile: str) -> Fidelity:
