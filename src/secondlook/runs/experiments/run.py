@@ -206,7 +206,7 @@ class ExperimentRun(Run):
             except NotRunError as reason:
                 reasons.append(str(reason))
                 continue
-            if self.settings.is_limited and own in self._chosen:
+            if self.settings.is_limited and own in self._chosen and own not in shared:
                 found[own].save(self.settings.out_dir)
                 tell(f"{own.name}: done, in {page.duration(found[own].record['seconds'])}")
         if reasons := list(filter(None, dict.fromkeys(reasons))):
