@@ -57,6 +57,12 @@ def test_every_picture_has_its_caption_as_alt_text(built, name):
         assert picture["alt"].startswith(caption.b.text.removesuffix("."))
 
 
+@pytest.mark.parametrize("name", [*STUDIES, "findings", "own"])
+def test_every_picture_that_a_notebook_drew_is_on_its_page(built, name):
+    executed = (built / "runs" / name / "executed.ipynb").read_text("utf-8")
+    assert len(page(built, name).select(".cell_output img")) == executed.count('"alt": ')
+
+
 def test_no_link_is_broken(built):
     for path in [*built.glob("html/*.html"), *built.glob("html/labs/*.html")]:
         for link in (urlsplit(own["href"]) for own in parsed(path).select("a[href]")):

@@ -77,7 +77,9 @@ def _one_picture_each(cell: NotebookNode) -> list[NotebookNode]:
     for output in outputs:
         if text := _alt_text(output):
             if "image" in parts[-1].metadata.get("mystnb", {}):
-                parts.append(new_code_cell(metadata={"tags": ["remove-input"]}))
+                # It also drops a cell that has no source, with its outputs.
+                source = "# More output of the cell above."
+                parts.append(new_code_cell(source, metadata={"tags": ["remove-input"]}))
             parts[-1].metadata.setdefault("mystnb", {})["image"] = {"alt": text}
         parts[-1].outputs.append(output)
     return parts

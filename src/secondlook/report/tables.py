@@ -78,7 +78,9 @@ def verdicts(claims: pd.DataFrame) -> pd.DataFrame:
     """`claims.csv` with one row for each claim, and each answer beside its measurement."""
     once = claims.drop_duplicates("claim").set_index("claim")
     paper = [
-        f"{'–' if pd.isna(published) else f'{published:.1f}'} ± {tolerance:g}".replace("-", "−")
+        f"{'no number' if pd.isna(published) else f'{published:.1f}'} ± {tolerance:g}".replace(
+            "-", "−"
+        )
         for published, tolerance in zip(once["published"], once["tolerance"], strict=True)
     ]
     answers = [

@@ -59,7 +59,10 @@ class CellLog:
 
 
 def _is_code(cell: str) -> bool:
-    return bool(cell.strip()) and not cell.startswith((OWN_CELL, INJECTED_CELL))
+    lines = (line.strip() for line in cell.splitlines())
+    return any(line and not line.startswith("#") for line in lines) and not cell.startswith(
+        (OWN_CELL, INJECTED_CELL)
+    )
 
 
 def _digest(cell: str) -> str:

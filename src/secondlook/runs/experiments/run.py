@@ -111,7 +111,7 @@ class ExperimentRun(Run):
             if not self.is_live:
                 found = self._found[topic].values()
                 rows[topic]["experiments"] = f"{len(found)} of {len(part.experiments)}"
-                rows[topic]["time"] = page.duration(_core_seconds(found)) if found else "–"
+                rows[topic]["on one core"] = page.duration(_core_seconds(found)) if found else "–"
         return pd.DataFrame(rows).T.fillna("")
 
     def show(

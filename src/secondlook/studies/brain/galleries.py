@@ -29,23 +29,25 @@ def twins(grey: np.ndarray, files: pd.DataFrame) -> Figure:
     """Test images, above their twins in training."""
     tested = files[files["in_test_folder"]].drop_duplicates(TWINS).reset_index()
     trained = files[~files["in_test_folder"]].drop_duplicates(TWINS).reset_index()
-    pairs = tested.merge(trained, on=TWINS).groupby("number_x").head(2).head(ACROSS)
+    pairs = tested.merge(trained, on=TWINS)
+    alike = pairs[pairs["number_x"] == pairs["number_y"]]
+    pairs = (alike if len(alike) else pairs).groupby("number_x").head(2).head(ACROSS)
     return _titled(grey, files.loc[[*pairs["index_x"], *pairs["index_y"]]], len(pairs))
 
 
 def patients(grey: np.ndarray, files: pd.DataFrame) -> Figure:
     """A row of slices for each of two patients."""
     distinct = files.dropna(subset="patient").drop_duplicates(TWINS)
-    enough = distinct.groupby("patient").filter(lambda own: len(own) >= ACROSS)
+    enough = distinct.groupby("patient").filter(
+        lambda own: len(own) >= ACROSS and own["number"].nunique() == 1
+    )
     chosen = enough.drop_duplicates("number")["patient"].head(2)
     shown = enough[enough["patient"].isin(chosen)].groupby("patient").head(ACROSS)
     return _titled(grey, shown.sort_values("patient", kind="stable"), ACROSS)
 
 
 def mislabelled(grey: np.ndarray, wrong: pd.DataFrame) -> Figure:
-    titles = [
-        f"{short_name(own['class'])}\nsource: {own['source_label']}" for _, own in wrong.iterrows()
-    ]
+    titles = [f"{short_name(own['class'])}\n({own['source_label']})" for _, own in wrong.iterrows()]
     return gallery(outlined(grey, wrong), titles, ACROSS + 1)
 
 
