@@ -252,7 +252,7 @@ class ExperimentRun(Run):
             return "Stand-ins."
         if set(uses) & set(self._substitutes()):
             return "Without the pretrained weights."
-        if self.settings.allows_substitutes:
+        if self.settings.allows_substitutes and uses:
             return f"{self.settings.profile.capitalize()} run."
         marks = {"scaled down": "Scaled down.", "substitute": "With substitutes."}
         return marks.get(self.fidelity(*uses), "")

@@ -51,4 +51,4 @@ def papers_recipe() -> "Recipe":
     return PapersNetwork()
 
 
-STUDY = Study(Settings, 3.6, downloads, headlines, {"brain": best_recipe, "ssdhr": papers_recipe})
+STUDY = Study(Settings, 3.8, downloads, headlines, {"brain": best_recipe, "ssdhr": papers_recipe})
