@@ -13,6 +13,7 @@ from secondlook._support.files import PROJECT
 from secondlook.book.build import build_book
 from secondlook.cli import main
 from secondlook.errors import InputError
+from secondlook.runs.folder import RunFolder
 from secondlook.runs.reference import open_reference
 from secondlook.studies import STUDIES
 
@@ -61,6 +62,11 @@ def test_every_picture_has_its_caption_as_alt_text(built, name):
 def test_every_picture_that_a_notebook_drew_is_on_its_page(built, name):
     executed = (built / "runs" / name / "executed.ipynb").read_text("utf-8")
     assert len(page(built, name).select(".cell_output img")) == executed.count('"alt": ')
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_chapter_as_published_is_not_marked_as_edited(built, study):
+    assert RunFolder.open(built / "runs" / study).record["edited"] is False
 
 
 def test_no_link_is_broken(built):

@@ -9,7 +9,7 @@ import pytest
 
 from secondlook._support.files import RESULTS
 from secondlook.cli import main
-from secondlook.runs.experiments import store
+from secondlook.runs.experiments import spread, store
 from secondlook.runs.reference import open_reference
 
 SMOKE = ["run", "brain", "--profile", "smoke"]
@@ -39,6 +39,18 @@ def test_experiments_from_dask_workers_make_the_same_run(built, tmp_path, capsys
         main([*SMOKE, "--only", "best", "--out", str(whole)])
     with pytest.raises(SystemExit, match="neither a full nor a paper run"):
         main(["record", str(some)])
+
+
+def test_a_whole_run_that_is_shared_out_ends_with_its_tables(tmp_path, monkeypatch):
+    # Two shares stand for all. The last step trains what the workers did not.
+    monkeypatch.setattr(
+        spread, "_shares", lambda own: [[e] for e in own.plan()["SSDHR"].experiments[:2]]
+    )
+    main([*SMOKE, "-p", "pictures", "false", "--jobs", "2", "--out", str(tmp_path / "run")])
+    early = store.all_in(tmp_path / "run-smoke-experiments")
+    assert len(early) == 2
+    assert all(own in store.all_in(tmp_path / "run") for own in early)
+    assert (tmp_path / "run" / "claims.csv").exists()
 
 
 def test_verify_sees_one_changed_prediction_and_record_puts_it_right(project_copy, snapshot):

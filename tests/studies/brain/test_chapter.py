@@ -14,7 +14,9 @@ from secondlook._support.files import NOTEBOOKS
 from secondlook.cli import main
 from secondlook.runs.folder import RunFolder
 from secondlook.runs.reference import open_reference
+from secondlook.studies.brain import training
 from secondlook.studies.brain.settings import Settings
+from secondlook.training.hardware import Hardware
 
 
 def chapter():
@@ -41,10 +43,16 @@ def test_offline_no_random_network_poses_as_a_pretrained_one(built):
     assert set(run["table-1"]["model"]) == {"SSDHR", "SSDHR, contest", "LeNet-5"}
     assert not run["ladder"]["model"].str.contains("frozen").any()
     assert run["best"]["conditions"].str.contains("SUBSTITUTE").all()
-    assert run.record["substitutes"] == ["data", "best"]
+    assert set(run.record["substitutes"]) == {"data", "best"}
     page = (built / "html" / "brain.html").read_text("utf-8")
     assert "not a medical device" in page
     assert "<b>This run beside the reference.</b>" in page
+
+
+def test_the_paper_profile_estimates_its_time(capsys):
+    sizes = {"size": 32, "width": 2, "ablation_size": 32, "ablation_width": 2}
+    training.announce_estimate(Settings.resolve({"profile": "paper", **sizes}), 3264, Hardware())
+    assert "Estimate: SSDHR and its ablation take about" in capsys.readouterr().err
 
 
 def test_predictions_keep_their_columns_and_gain_more(built):
