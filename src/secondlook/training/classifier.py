@@ -150,7 +150,7 @@ class Classification(Task):
                     mean = model.loss(inputs, labels)
             total += mean.item() * len(rows)
         value = total / len(self.split.validation)
-        if all(value < epoch[name] for epoch in history):
+        if self.schedule.keeps_last or all(value < epoch[name] for epoch in history):
             self.best.load_state_dict(model.state_dict())
         return {name: value}
 

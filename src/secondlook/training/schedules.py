@@ -14,6 +14,7 @@ class Schedule:
     learning_rate: float
     decay: float = 0
     patience: float = math.inf  # epochs without a better validation before stopping
+    keeps_last: bool = False  # the last epoch, and not the one that validates best
 
     def rate_at(self, step: int) -> float:
         return self.learning_rate / (1 + self.decay * step)

@@ -74,3 +74,15 @@ def test_a_method_is_the_one_that_was_recorded(method):
 def test_the_constants_that_those_runs_leave_out():
     assert (training.CONTEST_RATES, training.FINE_TUNING_RATE) == ((1e-4, 6e-4, 3e-3), 2e-4)
     assert best.LAYERS == (7, 11)
+
+
+def test_a_whole_network_does_not_depend_on_its_validation_labels():
+    images = training.standardised(DATA.grey, 32).numpy()
+    other = DATA.labels.copy()
+    other[SPLIT.validation] = (other[SPLIT.validation] + 1) % 4
+    one, two = (
+        training.train(partial(training.LeNet5, 4), images, own, SPLIT, 12, 0, Hardware())
+        for own in (DATA.labels, other)
+    )
+    assert one.history["validation_error"].idxmin() != two.history["validation_error"].idxmin()
+    assert np.array_equal(one.test, two.test)

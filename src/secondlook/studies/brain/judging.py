@@ -16,9 +16,9 @@ WHOLE = ("", "whole")  # the variants of the ablation from which nothing is remo
 
 
 def validation_errors(results: Results, split: str) -> pd.Series:
-    """For each model, the share of wrong answers at the epoch that was kept, over its folds."""
+    """For each model, the share of wrong answers after the last epoch, over its folds."""
     history = where(results.table("history", ["validation_error"]), split=split)
-    kept = history.groupby(["model", "variant", "fold", "seed"])["validation_error"].min()
+    kept = history.groupby(["model", "variant", "fold", "seed"])["validation_error"].last()
     return kept.astype(float).groupby("model").mean()
 
 

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -72,8 +73,12 @@ def train(
     hardware: Hardware,
     rate: float = RATE,
 ) -> Trained:
-    """Keeps the epoch with the fewest validation errors. `images` are `standardised`."""
-    schedule = Cosine.over(len(split.train), epochs, BATCH, rate, WARM_UP)
+    """`images` are `standardised`. It keeps the last epoch, at which the rate has reached zero.
+
+    Twenty patients are too few to choose an epoch by: an early one often wins by luck.
+    """
+    cosine = Cosine.over(len(split.train), epochs, BATCH, rate, WARM_UP)
+    schedule = replace(cosine, keeps_last=True)
     return train_classifier(build, images, labels, split, schedule, seed, hardware, augment)
 
 
@@ -93,7 +98,7 @@ def choose_rate(
             trained = train(
                 build, images, labels, trial, math.ceil(epochs / 10), seed, hardware, rate
             )
-            errors[rate] = trained.history["validation_error"].min()
+            errors[rate] = trained.history["validation_error"].to_numpy()[-1]
     return min(errors, key=errors.__getitem__)
 
 
