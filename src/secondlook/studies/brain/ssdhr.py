@@ -50,6 +50,13 @@ def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequen
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+def _with_gradient_channels_last(maps: Tensor) -> Tensor:
+    """The attention hands back another layout, and mixing the two slows a CPU down."""
+    if maps.requires_grad:
+        maps.register_hook(lambda gradient: gradient.contiguous(memory_format=torch.channels_last))
+    return maps
+
+
 class Encoder(nn.Module):
     """One branch's five convolutions, each of stride 2. The last three each give a latent code."""
 
@@ -115,7 +122,7 @@ class SSDHR(Classifier):
         for level in range(len(LEVELS)):
             maps = [encoder.levels[level](x) for encoder, x in zip(encoders, maps, strict=True)]
             if self.attention:
-                maps = self.attention[level](maps)
+                maps = self.attention[level]([_with_gradient_channels_last(x) for x in maps])
             maps = [x.contiguous(memory_format=torch.channels_last) for x in maps]
             for encoder, x, own in zip(encoders, maps, codes, strict=True):
                 own.append(encoder.codes[level](x))
