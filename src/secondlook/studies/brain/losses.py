@@ -24,12 +24,14 @@ class CentreLoss(nn.Module):
         super().__init__()
         self.register_buffer("centres", torch.zeros(classes, width))
 
-    def forward(self, x: Tensor, y: Tensor, counted: Tensor | slice = slice(None)) -> Tensor:
+    def forward(self, x: Tensor, y: Tensor, counted: Tensor | None = None) -> Tensor:
         offsets = x.float() - self.centres[y]
         if self.training:
-            classes = y[counted]
-            shares = CENTRE_RATE / (1 + classes.bincount()[classes, None])
-            self.centres.index_add_(0, classes, shares * offsets.detach()[counted])
+            members = one_hot(y, len(self.centres))[:, :, None]  # (samples, classes, 1)
+            if counted is not None:
+                members = members.where(counted[:, None, None], 0)
+            pulls = (members * offsets.detach()[:, None]).sum(0)
+            self.centres += CENTRE_RATE * pulls / (1 + members.sum(0))
         return offsets.square().sum() / 2
 
 
@@ -48,7 +50,7 @@ class MixedCentreLoss(nn.Module):
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         first, second = self.lambdas
-        counted = slice(None) if self.normal is None else y == self.normal
+        counted = None if self.normal is None else y == self.normal
         return first * self.each(x, y) + second * self.one_class(x, torch.zeros_like(y), counted)
 
 
@@ -72,10 +74,10 @@ class AdaCos(nn.Module):
         with torch.autocast(x.device.type, enabled=False):  # bfloat16 blurs small angles
             cosines = normalize(x.float()) @ normalize(self.centres).T
         if y is not None and self.training:
-            self.scale = self._adapted(cosines.detach(), one_hot(y, len(self.centres)).bool())
+            self.scale.copy_(self._adapted(cosines.detach(), y[:, None]))
         return self.scale * cosines
 
     def _adapted(self, cosines: Tensor, true: Tensor) -> Tensor:
-        wrong = (self.scale * cosines[~true]).exp().sum() / len(cosines)
-        median = cosines[true].clamp(-1, 1).acos().quantile(0.5)
+        wrong = (self.scale * cosines).exp().scatter(1, true, 0).sum() / len(cosines)
+        median = cosines.gather(1, true).clamp(-1, 1).acos().quantile(0.5)
         return (wrong.log() / median.clamp(max=math.pi / 4).cos()).clamp(min=LOWEST_SCALE)
