@@ -1,27 +1,39 @@
 """The bootstrap, with whole groups of twins drawn again. A draw is a weight for each row."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import numpy as np
+import pandas as pd
 
 from secondlook.evaluation.intervals import NOT_RUN, Estimate
+from secondlook.evaluation.predictions import clusters
 
 RESAMPLES = 2000
 
 
-def draws(*groups: np.ndarray) -> list[np.ndarray]:
-    """For each list of groups, a row of ones and then a row for each draw, the same for all."""
-    names = np.unique(np.concatenate(groups))
-    chances = np.full(len(names), 1 / len(names))
-    drawn = np.random.default_rng(0).multinomial(len(names), chances, RESAMPLES)
-    weights = np.vstack([np.ones(len(names)), drawn])
-    return [weights[:, names.searchsorted(part)] for part in groups]
+def draws(groups: np.ndarray) -> np.ndarray:
+    """A row of ones, and then a row for each draw."""
+    names, numbers = np.unique(groups, return_inverse=True)
+    return _times_drawn(len(names))[:, numbers]
 
 
-def confusions(
-    weights: np.ndarray, truth: np.ndarray, predicted: np.ndarray, classes: int
-) -> np.ndarray:
-    """A confusion matrix for each row of weights, with the true classes as its rows."""
-    cells = np.eye(classes**2)[np.asarray(truth) * classes + np.asarray(predicted)]
-    return (weights @ cells).reshape(-1, classes, classes)
+def confusions(tables: Sequence[pd.DataFrame], classes: int) -> list[np.ndarray]:
+    """For each table of predictions, a confusion matrix for each of the same `draws`."""
+    names, matrices = np.unique(np.concatenate([clusters(table) for table in tables])), []
+    for table in tables:
+        counts = np.zeros((len(names), classes, classes))
+        np.add.at(
+            counts, (names.searchsorted(clusters(table)), table["label"], table["predicted"]), 1
+        )
+        matrices.append(np.tensordot(_times_drawn(len(names)), counts, 1))
+    return matrices
+
+
+@lru_cache(maxsize=2)
+def _times_drawn(groups: int) -> np.ndarray:
+    drawn = np.random.default_rng(0).multinomial(groups, np.full(groups, 1 / groups), RESAMPLES)
+    return np.vstack([np.ones(groups), drawn])
 
 
 def interval(values: np.ndarray) -> Estimate:

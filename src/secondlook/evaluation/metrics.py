@@ -83,10 +83,6 @@ def _mean_recall(confusion: np.ndarray) -> np.ndarray:
 def _resampled(statistic: Callable[..., np.ndarray], *tables: pd.DataFrame) -> Estimate:
     """A statistic of each table's confusion matrix, with its bootstrap interval."""
     classes = 1 + max(table[["label", "predicted"]].to_numpy().max() for table in tables)
-    draws = bootstrap.draws(*map(clusters, tables))
-    matrices = [
-        bootstrap.confusions(weights, table["label"], table["predicted"], classes)
-        for weights, table in zip(draws, tables, strict=True)
-    ]
+    matrices = bootstrap.confusions(tables, classes)
     with np.errstate(invalid="ignore"):  # a draw may lack a class
         return bootstrap.interval(statistic(*matrices))

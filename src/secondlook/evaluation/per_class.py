@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support
 
 from secondlook.evaluation import bootstrap
+from secondlook.evaluation.intervals import Estimate
 from secondlook.evaluation.metrics import accuracy
 from secondlook.evaluation.predictions import clusters, probabilities
 
@@ -23,10 +24,8 @@ def class_metrics(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataF
         probabilities(predictions),
         np.eye(len(classes), dtype=bool)[predictions["label"]],
     )
-    (weights,) = bootstrap.draws(clusters(predictions))
-    counts = bootstrap.confusions(
-        weights, predictions["label"], predictions["predicted"], len(classes)
-    )
+    weights = bootstrap.draws(clusters(predictions))
+    (counts,) = bootstrap.confusions([predictions], len(classes))
     hits, present, called = np.diagonal(counts, 0, 1, 2), counts.sum(2), counts.sum(1)
     others = present.sum(1, keepdims=True) - present
     with np.errstate(invalid="ignore"):  # a draw may lack a class
@@ -59,7 +58,11 @@ def class_metrics(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataF
 def class_report(predictions: pd.DataFrame, classes: Sequence[object]) -> pd.DataFrame:
     """Each class's `precision`, `recall`, `f1` and number of test `images`, with no intervals."""
     *shares, images = precision_recall_fscore_support(
-        predictions["label"], predictions["predicted"], labels=range(len(classes)), zero_division=0
+        predictions["label"],
+        predictions["predicted"],
+        labels=range(len(classes)),
+        average=None,
+        zero_division=0,
     )
     table = pd.DataFrame(100 * np.transpose(shares), classes, ["precision", "recall", "f1"])
     return table.assign(images=images)
@@ -80,6 +83,13 @@ def precision_recall(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.Da
         )
         rows += [(classes[label], 100 * r, 100 * curve[0][curve[1] >= r].max()) for r in RECALLS]
     return pd.DataFrame(rows, columns=["class", "recall", "precision"])
+
+
+def binary_auc(predictions: pd.DataFrame, positive: pd.Series, scores: pd.Series) -> Estimate:
+    """The chance, in percent, that a `positive` row outscores another."""
+    weights = bootstrap.draws(clusters(predictions))
+    with np.errstate(invalid="ignore"):  # a draw may lack a side
+        return bootstrap.interval(100 * _auc(positive.to_numpy(), scores.to_numpy(), weights))
 
 
 def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:

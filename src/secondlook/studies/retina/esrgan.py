@@ -14,7 +14,7 @@ from secondlook.data.inputs import read_rgb
 from secondlook.studies.retina import winograd
 from secondlook.training.hardware import Hardware
 
-SCALE = 3.5
+SCALE, LUMA = 3.5, (0.299, 0.587, 0.114)
 IMAGES_PER_SAVE = 64
 
 
@@ -44,10 +44,10 @@ def enlarge(image: np.ndarray, upscaler: Upscaler) -> np.ndarray:
     rgb = torch.tensor(read_rgb(image), device=upscaler.hardware.device)
     with torch.no_grad(), upscaler.hardware.autocast():
         output = network(upscaler)(rgb[None].permute(0, 3, 1, 2) / 255)
-    fourfold = output[0].permute(1, 2, 0).float().clamp(0, 1).cpu().numpy()
+    fourfold = 255 * output[0].permute(1, 2, 0).float().clamp(0, 1)
     if image.ndim == 2:
-        fourfold = cv2.cvtColor(fourfold, cv2.COLOR_RGB2GRAY)
-    levels = (255 * fourfold).round().astype(np.uint8)
+        fourfold = fourfold @ torch.tensor(LUMA, device=fourfold.device)
+    levels = fourfold.round().byte().contiguous().cpu().numpy()
     size = int(SCALE * image.shape[1]), int(SCALE * image.shape[0])
     return cv2.resize(levels, size, interpolation=cv2.INTER_LANCZOS4)
 
