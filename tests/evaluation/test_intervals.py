@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from secondlook.evaluation.intervals import difference, proportion
+from secondlook.evaluation.intervals import difference, interval
+from secondlook.evaluation.statistics import ratio
+
+
+def statistic(correct, clusters, images):
+    return ratio(correct, np.ones(len(correct)), clusters, images)
+
+
+def proportion(*arguments):
+    return interval(statistic(*arguments))
 
 
 def outcomes(right, total):
@@ -32,12 +41,12 @@ def test_intervals_cover_the_truth_when_errors_cluster():
         ease = rng.beta(0.8, 0.2, 60)[clusters]
         before, after = rng.random(480) < ease, rng.random(480) < 0.5 + ease / 2
         level = proportion(before, clusters, 480)
-        gain = difference((after, clusters), (before, clusters), 480)
+        gain = difference(statistic(after, clusters, 480), statistic(before, clusters, 480))
         covered.append([level.low < 80 < level.high, gain.low < 10 < gain.high])
     assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.035)
 
 
 def test_two_perfect_scores_leave_room_for_a_difference():
     reach = 100 * 1.96**2 / (100 + 1.96**2)
-    gain = difference(outcomes(100, 100), outcomes(100, 100), 100)
+    gain = difference(*2 * [statistic(*outcomes(100, 100), 100)])
     assert gain == pytest.approx((0, -reach, reach), abs=0.01)

@@ -1,10 +1,12 @@
-"""Estimates with 95% intervals. Those of accuracy allow for errors coming in clusters."""
+"""Estimates with 95% intervals. Those of a classifier's scores allow for errors coming in clusters."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import norm, t
+
+from secondlook.evaluation.statistics import Statistic
 
 
 class Estimate(NamedTuple):
@@ -21,17 +23,21 @@ class Estimate(NamedTuple):
 NOT_RUN = Estimate(np.nan, np.nan, np.nan)
 
 
-def proportion(correct: np.ndarray, clusters: np.ndarray, independent: int) -> Estimate:
-    """Percent of `correct` that is true, with Wilson's interval at an effective sample size.
+def interval(statistic: Statistic) -> Estimate:
+    """In percent: Wilson's interval, for a simple sample that would have the same variance.
 
-    Predictions in one cluster (a motif, a patient) tend to fail together, so the size is that of a
-    simple sample with the same variance (Kish's design effect). It is at most `independent`,
-    the number of distinct images: copies of an image add no evidence.
+    Few clusters give only a rough variance, so the sample then counts as smaller still (Korn and
+    Graubard, 1998). It never counts as more than the `images`: copies add no evidence.
     """
-    share = float(np.mean(correct))
-    residuals = _cluster_residuals(correct, clusters)
-    variance = (residuals**2).sum() * len(residuals) / max(len(residuals) - 1, 1)
-    size = min(independent, len(correct), share * (1 - share) / variance if variance else np.inf)
+    share, errors, weights, images = statistic
+    if np.isnan(share):
+        return NOT_RUN
+    size, clusters = 1.0, 1 / (weights**2).sum()  # fewer, if some are far larger than others
+    if len(weights) > 1:
+        variance = (errors**2 / (1 - weights)).sum()
+        size = min(images, share * (1 - share) / variance if variance > 1e-20 else np.inf)
+        sure, rough = t.ppf(0.975, np.maximum([images - 1, clusters - 1], 1))
+        size *= min(1, sure / rough) ** 2
     z = norm.ppf(0.975)  # SciPy's own Wilson interval takes only whole counts
     centre = (share + z**2 / (2 * size)) / (1 + z**2 / size)
     reach = z * np.sqrt(share * (1 - share) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
@@ -39,25 +45,24 @@ def proportion(correct: np.ndarray, clusters: np.ndarray, independent: int) -> E
     return Estimate(100 * share, 100 * low, 100 * high)
 
 
-def difference(
-    after: tuple[np.ndarray, np.ndarray], before: tuple[np.ndarray, np.ndarray], independent: int
-) -> Estimate:
-    """The difference in points between two (correct, clusters), paired by cluster.
+def difference(after: Statistic, before: Statistic) -> Estimate:
+    """In points, paired by cluster.
 
-    Newcombe's method combines the two Wilson intervals. Unlike a bootstrap, it does not shrink to
-    nothing when both scores are perfect.
+    Newcombe's method combines the two intervals. Unlike a bootstrap, it does not shrink to nothing
+    when both scores are perfect.
     """
-    new, old = proportion(*after, independent), proportion(*before, independent)
-    a, b = _cluster_residuals(*after).align(_cluster_residuals(*before), fill_value=0)
+    new, old = interval(after), interval(before)
+    if np.isnan(gain := new.value - old.value):
+        return NOT_RUN
+    a, b = after.errors.align(before.errors, fill_value=0)
     spread = np.sqrt((a**2).sum() * (b**2).sum())
     covariance = (a * b).sum()
-    covariance -= np.clip(covariance, 0, 0.5 / independent**2)  # Newcombe's continuity correction
+    covariance -= np.clip(covariance, 0, 0.5 / after.images**2)  # Newcombe's continuity correction
     correlation = covariance / spread if spread else 0
 
     def reach(x: float, y: float) -> float:
         return max(x**2 + y**2 - 2 * correlation * x * y, 0) ** 0.5
 
-    gain = new.value - old.value
     down = reach(new.value - new.low, old.high - old.value)
     up = reach(new.high - new.value, old.value - old.low)
     return Estimate(gain, gain - down, gain + up)
@@ -70,12 +75,6 @@ def widened(estimate: Estimate, deviation: float) -> Estimate:
     return Estimate(
         value, value - np.hypot(value - low, more), value + np.hypot(high - value, more)
     )
-
-
-def _cluster_residuals(correct: np.ndarray, clusters: np.ndarray) -> pd.Series:
-    """Each cluster's contribution to the error of the mean."""
-    correct = np.asarray(correct, float)
-    return pd.Series(correct - correct.mean()).groupby(np.asarray(clusters)).sum() / len(correct)
 
 
 def mean(values: np.ndarray | pd.Series) -> Estimate:

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support
 
-from secondlook.evaluation import bootstrap
-from secondlook.evaluation.intervals import Estimate
-from secondlook.evaluation.metrics import accuracy
+from secondlook.evaluation import statistics
+from secondlook.evaluation.intervals import interval
+from secondlook.evaluation.metrics import accuracy, auc_of, kappa, share_of
 from secondlook.evaluation.predictions import clusters, probabilities
+from secondlook.evaluation.statistics import UNDEFINED, Statistic
 
 ESTIMATE = ["value", "low", "high"]
 RECALLS = np.linspace(0, 1, 41)
@@ -20,32 +21,18 @@ def class_metrics(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.DataF
 
     A class that is never predicted has a precision of 0. One with no test image is left out.
     """
-    scores, truth = (
-        probabilities(predictions),
-        np.eye(len(classes), dtype=bool)[predictions["label"]],
-    )
-    weights = bootstrap.draws(clusters(predictions))
-    (counts,) = bootstrap.confusions([predictions], len(classes))
-    hits, present, called = np.diagonal(counts, 0, 1, 2), counts.sum(2), counts.sum(1)
-    others = present.sum(1, keepdims=True) - present
-    with np.errstate(invalid="ignore"):  # a draw may lack a class
-        each = {
-            "precision": np.where(present > 0, hits / np.maximum(called, 1), np.nan),
-            "recall": hits / present,
-            "f1": np.where(present > 0, 2 * hits / (present + called), np.nan),
-            "auc": np.stack(
-                [_auc(*pair, weights) for pair in zip(truth.T, scores.T, strict=True)], 1
-            ),
-            "specificity": 1 - (called - hits) / others,
-        }
-        kappa = bootstrap.kappa(counts, 1 - np.eye(len(classes))) / 100
-        values = {("overall", "kappa"): kappa}
-        for metric, shares in each.items():
-            values |= {(name, metric): shares[:, k] for k, name in enumerate(classes)}
-            values["macro", metric] = np.nansum(shares, 1) / np.isfinite(shares).sum(1)
-            values["weighted", metric] = np.nansum(shares * present, 1) / present.sum(1)
-    values["micro", "auc"] = _auc(truth.ravel(), scores.ravel(), weights.repeat(len(classes), 1))
-    rows = {key: bootstrap.interval(100 * draws) for key, draws in values.items()}
+    each = [_of_one_class(predictions, number) for number in range(len(classes))]
+    sizes = np.bincount(predictions["label"], minlength=len(classes))
+    rows = {("overall", "kappa"): kappa(predictions)}
+    for metric in each[0]:
+        parts = [own[metric] for own in each]
+        rows |= {(name, metric): interval(own) for name, own in zip(classes, parts, strict=True)}
+        rows["macro", metric] = interval(statistics.average(parts))
+        rows["weighted", metric] = interval(statistics.average(parts, sizes))
+    truth = np.eye(len(classes), dtype=bool)[predictions["label"]].ravel()
+    pooled = truth, probabilities(predictions).ravel(), clusters(predictions).repeat(len(classes))
+    images = predictions["group"].nunique() * len(classes)
+    rows["micro", "auc"] = interval(statistics.auc(*pooled, images))
     # With one label an image, these are all the accuracy.
     same = [("overall", "accuracy"), *(("micro", name) for name in ("precision", "recall", "f1"))]
     rows |= dict.fromkeys([*same, ("weighted", "recall")], accuracy(predictions))
@@ -85,18 +72,18 @@ def precision_recall(predictions: pd.DataFrame, classes: Sequence[str]) -> pd.Da
     return pd.DataFrame(rows, columns=["class", "recall", "precision"])
 
 
-def binary_auc(predictions: pd.DataFrame, positive: pd.Series, scores: pd.Series) -> Estimate:
-    """The chance, in percent, that a `positive` row outscores another."""
-    weights = bootstrap.draws(clusters(predictions))
-    with np.errstate(invalid="ignore"):  # a draw may lack a side
-        return bootstrap.interval(100 * _auc(positive.to_numpy(), scores.to_numpy(), weights))
-
-
-def _auc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each row of weights, the chance that a positive outscores a negative. A tie is half."""
-    order = np.argsort(scores[~positive])
-    negatives = scores[~positive][order]
-    up_to = np.pad(weights[:, ~positive][:, order], [(0, 0), (1, 0)]).cumsum(1)
-    below, through = (negatives.searchsorted(scores[positive], side) for side in ("left", "right"))
-    wins = (weights[:, positive] * (up_to[:, below] + up_to[:, through])).sum(1) / 2
-    return wins / (weights[:, positive].sum(1) * up_to[:, -1])
+def _of_one_class(predictions: pd.DataFrame, number: int) -> dict[str, Statistic]:
+    present, called = predictions["label"] == number, predictions["predicted"] == number
+    if not present.any():
+        return dict.fromkeys(("precision", "recall", "f1", "auc", "specificity"), UNDEFINED)
+    recall = share_of(called[present], predictions[present])
+    precision = share_of(present[called], predictions[called]) if called.any() else recall
+    involved = np.add(present, called, dtype=int)
+    images = predictions.loc[present | called, "group"].nunique()
+    return {
+        "precision": precision,
+        "recall": recall,
+        "f1": statistics.ratio(2 * (present & called), involved, clusters(predictions), 2 * images),
+        "auc": auc_of(present, predictions[f"p{number}"], predictions),
+        "specificity": share_of(~called[~present], predictions[~present]),
+    }

@@ -9,7 +9,7 @@ from scipy import ndimage
 from scipy.stats import median_abs_deviation
 
 from secondlook.data.images import resize, to_grey
-from secondlook.evaluation.intervals import proportion
+from secondlook.evaluation.metrics import share
 from secondlook.evaluation.predictions import where
 from secondlook.runs.experiments.results import KEYS
 from secondlook.studies.retina import fundus
@@ -80,9 +80,9 @@ def visibility(measured: pd.DataFrame) -> pd.DataFrame:
         controls, real = (where(part, is_control=own) for own in (True, False))
         visible = real[stages] > controls[stages].quantile(1 - FALSE_ALARMS)
         for stage in stages:
-            share = proportion(visible[stage].to_numpy(), real["file"].to_numpy(), len(real))
+            percent = share(visible[stage], real.assign(group=real.index, cluster=real["file"]))
             kept = 100 * visible.loc[visible[PHOTOGRAPH], stage].mean()
-            rows.append((kind, stage, len(real), *share, kept))
+            rows.append((kind, stage, len(real), *percent, kept))
     return pd.DataFrame(
         rows, columns=["kind", "stage", "lesions", "visible", "low", "high", "kept"]
     )

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from secondlook.evaluation.intervals import Estimate
-from secondlook.evaluation.metrics import share
-from secondlook.evaluation.per_class import binary_auc
+from secondlook.evaluation.intervals import Estimate, interval
+from secondlook.evaluation.metrics import auc_of, share
 from secondlook.evaluation.predictions import probabilities
 from secondlook.studies.retina.grades import REFERABLE
 
@@ -26,7 +25,7 @@ def specificity(predictions: pd.DataFrame) -> Estimate:
 
 def auc(predictions: pd.DataFrame) -> Estimate:
     """The chance, in percent, that a referable eye is given a higher risk than another eye."""
-    return binary_auc(predictions, predictions["label"] >= REFERABLE, _risk(predictions))
+    return interval(auc_of(predictions["label"] >= REFERABLE, _risk(predictions), predictions))
 
 
 def rates(tests: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
