@@ -21,6 +21,7 @@ dependencies:
   - click=8.5.0
   - pydantic=2.14.1
   - pydicom=3.0.2
+  - reedsolo=1.7.0
   - platformdirs=4.13.0
   - jupyter-book=1.0.4
   - sphinx-book-theme=1.2.0

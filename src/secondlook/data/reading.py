@@ -13,7 +13,7 @@ from secondlook._support.progress import parallel_map
 from secondlook.data.decoding import MAX_PIXELS, decode, is_deep
 from secondlook.data.dicom import is_dicom, read_header
 from secondlook.data.images import resize
-from secondlook.data.inputs import Source, read_rgb
+from secondlook.data.inputs import OneImage, Source, gather, read_rgb
 from secondlook.data.listing import shared_depth
 from secondlook.data.scale import Scale, extremes, scale_between
 from secondlook.errors import InputError, listing
@@ -73,6 +73,14 @@ def read_images(
 
     for_each_image(read, sources)
     return images
+
+
+def read_one(image: OneImage) -> np.ndarray:
+    """A path, a PIL image or an array, as 8-bit RGB of its own size."""
+    sources, is_one = gather(image)
+    if not is_one:
+        raise InputError("Give one image, and not a folder, a list or a stack of them.")
+    return for_each_image(lambda index: read_rgb(sources[index]), sources)[0]
 
 
 def white_level(sources: Sequence[Source]) -> Scale | None:
