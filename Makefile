@@ -29,6 +29,8 @@ bench: $(READY)
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/copies_accuracy.py
 	$(BIN)/python benchmarks/unfamiliar.py
+	$(BIN)/python benchmarks/hiding.py
+	$(BIN)/python benchmarks/intervals.py
 
 # Where the PyTorch of constraints.txt has no wheel, pip would only report a conflict.
 define CHECK_PLATFORM

@@ -30,6 +30,8 @@ parts:
       - file: images
       - file: audit
       - file: models
+      - file: score
+      - file: hide
       - file: speed
       - file: publish
       - file: develop

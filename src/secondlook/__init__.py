@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from secondlook.errors import InputError
 
 if TYPE_CHECKING:  # for editors and type checkers
+    from secondlook.api.hiding import hide, reveal
     from secondlook.api.intervals import accuracy_interval, gain_interval, mean_interval
     from secondlook.api.parts import augment, bsif, clahe, real_esrgan, ssdhr
-    from secondlook.api.workflows import audit, load_model, load_run, run, split, train
+    from secondlook.api.workflows import audit, load_model, load_run, run, score, split, train
 
 __all__ = [
     "InputError",
@@ -21,11 +22,14 @@ __all__ = [
     "bsif",
     "clahe",
     "gain_interval",
+    "hide",
     "load_model",
     "load_run",
     "mean_interval",
     "real_esrgan",
+    "reveal",
     "run",
+    "score",
     "split",
     "ssdhr",
     "train",
@@ -36,7 +40,7 @@ def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version("secondlook")
     if name in __all__:
-        for module in ("workflows", "parts", "intervals"):
+        for module in ("workflows", "hiding", "parts", "intervals"):
             if found := getattr(import_module(f"secondlook.api.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'secondlook' has no attribute '{name}'")

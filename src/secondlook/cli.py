@@ -15,6 +15,7 @@ from secondlook.errors import InputError, UnavailableError, listing
 Command = Callable[..., None]
 Pairs = Sequence[tuple[str, str]]
 PATH = click.Path(path_type=Path, readable=False)
+FORMATS = "text", "csv", "markdown", "latex"
 PROFILES = "reference, smoke, quick (the default), full or paper."
 
 
@@ -65,6 +66,7 @@ def worker_options(command: Command) -> Command:
 
 
 device_option = option("--device", default="auto", help="auto, cpu, cuda or mps.")
+image_out_option = option("--out", type=PATH, required=True, help="A new .png or .jpg file.")
 repository_option = option("--repository", metavar="URL", help="On GitHub, for Colab and Binder.")
 
 
@@ -245,7 +247,11 @@ def split(folder: Path, out: Path, **options: Any) -> None:
 
 @cli.command()
 @label_options
-@option("--recipe", required=True, help="batik, retina or brain: our methods. Or ssdhr.")
+@option(
+    "--recipe",
+    required=True,
+    help="batik, retina or brain: our methods. Or the papers' ssdhr or efficientnet.",
+)
 @device_option
 def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
     """Fit a model to your images, and score it soundly."""
@@ -289,6 +295,47 @@ def predict(model: Path, images: list[Path], out: Path, device: str) -> None:
     elif refused := (table["predicted"] == trained.unfamiliar).sum():
         print(f"Unlike the training images, and marked '{trained.unfamiliar}': {refused:,}.")
     print(f"The predictions for {len(table):,} images are in {out}.")
+
+
+@cli.command()
+@argument("first", type=PATH)
+@argument("second", type=PATH, required=False)
+@option("--group", metavar="COLUMN", help="The column of patients, or of other groups.")
+@option("--experiment", multiple=True, metavar="NAME", help="Of a chapter's predictions.csv.")
+@option("--format", "style", type=click.Choice(FORMATS, case_sensitive=False), default="text")
+def score(first: Path, second: Path | None, style: str, **options: Any) -> None:
+    """Score a file of predictions, or compare two."""
+    scores = workflows.score(first, second, **options)
+    print(scores.format(style), flush=True)
+    print(*scores.notes, sep="\n", file=sys.stderr)
+
+
+@cli.command()
+@argument("secret", type=PATH)
+@argument("cover", type=PATH)
+@image_out_option
+def hide(secret: Path, cover: Path, out: Path) -> None:
+    """Hide one image in another. It is not encrypted."""
+    from secondlook.api import hiding
+    from secondlook.data.reading import read_one
+    from secondlook.studies.stego.hiding.sending import likeness
+
+    hiding.hide(secret, cover, out)
+    stego = read_one(out)
+    print(f"The cover: {likeness(stego, read_one(cover))}.")
+    print(f"The secret, as it will come back: {likeness(hiding.reveal(stego), read_one(secret))}.")
+    print(f"Send {out} as a file. Resizing it, as chat programs do, destroys the secret.")
+
+
+@cli.command()
+@argument("stego", type=PATH)
+@image_out_option
+def reveal(stego: Path, out: Path) -> None:
+    """Recover the image that `hide` put in another."""
+    from secondlook.api import hiding
+
+    height, width, _ = hiding.reveal(stego, out).shape
+    print(f"The secret, of {width}x{height} pixels, is in {out}.")
 
 
 @cli.command()

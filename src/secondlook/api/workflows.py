@@ -1,6 +1,7 @@
 """Whole jobs: run a chapter, audit or split a set, train a model, and open what they saved."""
 
 import os
+from collections.abc import Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from secondlook.models.model import Model
     from secondlook.models.train import Training
     from secondlook.runs.folder import RunFolder
+    from secondlook.scoring.scores import Scores
 
 PathName = str | os.PathLike[str]
 
@@ -37,7 +39,7 @@ def load_run(folder: PathName) -> "RunFolder":
     """Open the folder that `run` wrote."""
     from secondlook.runs.folder import RunFolder
 
-    return RunFolder.open(_path(folder))
+    return RunFolder.open(as_path(folder))
 
 
 def audit(
@@ -64,9 +66,9 @@ def audit(
     _require_whole("seed", seed, 0, 2**31 - 1)
     _check_out(out, folder, report.RECORD, *report.FILES)
     hints = _hints(labels, label_column, group_column)
-    result = auditing.audit(_path(folder), hints, int(folds), int(seed), exact)
+    result = auditing.audit(as_path(folder), hints, int(folds), int(seed), exact)
     if out is not None:
-        report.write_audit(result, _path(out))
+        report.write_audit(result, as_path(out))
     return result
 
 
@@ -93,8 +95,8 @@ def split(
     _require_whole("seed", seed, 0, 2**31 - 1)
     if not (val >= 0 and test >= 0 and 0 < val + test < 1):
         raise InputError(f"val and test must be shares, such as 0.15, not {val} and {test}.")
-    found = catalogue(_path(folder), _hints(labels, label_column, group_column))
-    table = write_split(found, _path(out), (1 - val - test, val, test), seed)
+    found = catalogue(as_path(folder), _hints(labels, label_column, group_column))
+    table = write_split(found, as_path(out), (1 - val - test, val, test), seed)
     table.attrs["notes"] = list(found.notes)
     if left_out := len(found) - len(table):
         table.attrs["notes"].append(f"{left_out:,} images have no label, and were left out.")
@@ -125,10 +127,28 @@ def train(
     _require_whole("seed", seed, 0, 2**31 - 1)
     _check_out(out, folder, model.RECORD, model.WEIGHTS, *training.TABLES)
     hints = _hints(labels, label_column, group_column)
-    result = training.train(_path(folder), recipe, recipe_named(recipe), hints, int(seed), device)
+    result = training.train(as_path(folder), recipe, recipe_named(recipe), hints, int(seed), device)
     if out is not None:
-        result.save(_path(out))
+        result.save(as_path(out))
     return result
+
+
+def score(
+    first: PathName,
+    second: PathName | None = None,
+    *,
+    group: str | None = None,
+    experiment: str | Sequence[str] = (),
+) -> "Scores":
+    """Score a file of predictions, or compare two, as `secondlook score` does.
+
+    `group` names the column of patients. The result has a `table`, its `notes`, and
+    `format("markdown")`.
+    """
+    from secondlook.scoring import scores
+
+    paths = [as_path(first), *([] if second is None else [as_path(second)])]
+    return scores.score(paths, group, [experiment] if isinstance(experiment, str) else experiment)
 
 
 def load_model(folder: PathName) -> "Model":
@@ -136,10 +156,10 @@ def load_model(folder: PathName) -> "Model":
     from secondlook.models.model import Model
     from secondlook.studies import recipe_named
 
-    return Model.open(_path(folder), recipe_named)
+    return Model.open(as_path(folder), recipe_named)
 
 
-def _path(name: PathName) -> Path:
+def as_path(name: PathName) -> Path:
     if not isinstance(name, str | os.PathLike) or not os.fspath(name):
         raise InputError(f"{name!r} is not the name of a file or a folder.")
     return Path(name).expanduser()
@@ -148,9 +168,9 @@ def _path(name: PathName) -> Path:
 def _hints(labels: PathName | None, label_column: str | None, group_column: str | None) -> "Hints":
     from secondlook.data.labels.roles import Hints
 
-    if labels is not None and not _path(labels).is_file():
+    if labels is not None and not as_path(labels).is_file():
         raise InputError(f"There is no file {labels}.")
-    return Hints(None if labels is None else _path(labels), label_column, group_column)
+    return Hints(None if labels is None else as_path(labels), label_column, group_column)
 
 
 def _check_out(out: PathName | None, images: PathName, record: str, *files: str) -> None:
@@ -158,8 +178,8 @@ def _check_out(out: PathName | None, images: PathName, record: str, *files: str)
     from secondlook.runs import folder
 
     if out is not None:
-        folder.check_outside(_path(out), _path(images))
-        folder.check_free(_path(out), files, record)
+        folder.check_outside(as_path(out), as_path(images))
+        folder.check_free(as_path(out), files, record)
 
 
 def _require_whole(name: str, value: int, least: int, most: int) -> None:

@@ -1,0 +1,1 @@
+"""Scores with intervals, for predictions that any tool has made."""

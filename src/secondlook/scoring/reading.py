@@ -1,0 +1,123 @@
+"""A file of predictions, as any tool or spreadsheet saves it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from secondlook.data.labels.cells import Reading, column, readings
+from secondlook.data.labels.names import EXTENSION, plain
+from secondlook.data.labels.tables import GROUP, ID, LABEL, named_as, not_utf8
+from secondlook.errors import InputError, listing
+
+CLASS = "(label|class|grade|diagnosis)?s?"
+TRUTH = re.compile(rf"{LABEL.pattern}|y|y?(true|truth|actual|groundtruth|gt){CLASS}")
+PREDICTED = re.compile(rf"y?(pred|predicted|prediction|hat|guess){CLASS}")
+CHANCE = r"(?:y[\W_]?)?(?:probability|proba|prob|score|p)"
+OF_A_CLASS = re.compile(rf"{CHANCE}(?:[_ .:-]|(?=\d))(.+)|{CHANCE}\((.+)\)|(.+)[_ .]{CHANCE}")
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Text, with a row for each image."""
+
+    path: Path
+    files: pd.Series | None
+    labels: pd.Series | None  # the other file may have them
+    predicted: pd.Series
+    groups: pd.DataFrame  # any columns whose equal cells tie images together
+    chances: dict[str, pd.Series]  # by the class that a heading names; "" for a lone probability
+
+
+def read(path: Path, group: str | None = None, experiment: str | None = None) -> Predictions:
+    cells = _one_experiment(_table(path).cells, experiment, path)
+    names = [name for name in cells.columns if name]
+    predicted = _only([name for name in names if named_as(PREDICTED, name)], "predictions", path)
+    truths = ["label"] if "label" in names else [name for name in names if named_as(TRUTH, name)]
+    labels, files = _only(truths, "true labels", path), _id_column(cells, names, path)
+    groups = [name for name in names if name == group.lower()] if group else _group_columns(names)
+    for name in filter(None, (predicted, labels, files)):
+        if blank := list(cells.index[column(cells, name, path) == ""] + 1):
+            raise InputError(
+                f"In {path}, '{name}' is empty in row {listing(blank, 5)} of the data."
+            )
+    return Predictions(
+        path,
+        cells[files] if files else None,
+        cells[labels] if labels else None,
+        cells[predicted],
+        pd.DataFrame({name: column(cells, name, path).map(plain) for name in groups}, cells.index),
+        {name: column(cells, own, path) for name, own in _chance_columns(names).items()},
+    )
+
+
+def _table(path: Path) -> Reading:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file.")
+    with path.open("rb") as file:
+        if b"\0" in file.read(100_000):
+            raise not_utf8(path)
+
+    def is_header(cells: list[str]) -> bool:
+        return sum(map(bool, cells)) > 1 and any(named_as(PREDICTED, cell) for cell in cells)
+
+    # A title can pass as a header too, so the one with the most known names wins.
+    found = max(readings(path, is_header), key=_known_names, default=None)
+    if found is None:
+        raise InputError(f"{path} needs a header, such as file,label,predicted.")
+    if found.overfull:
+        raise InputError(
+            f"{path} has more cells than headings in line {listing(found.overfull, 5)}. Put text "
+            "that holds a comma or other separator in quotation marks, and name every column."
+        )
+    if found.cells.empty:
+        raise InputError(f"{path} has no rows under its header.")
+    return found
+
+
+def _known_names(reading: Reading) -> int:
+    kinds = ID, TRUTH, PREDICTED, GROUP
+    return sum(any(named_as(kind, name) for kind in kinds) for name in reading.cells.columns)
+
+
+def _one_experiment(cells: pd.DataFrame, wanted: str | None, path: Path) -> pd.DataFrame:
+    """A chapter's `predictions.csv` holds several."""
+    if "experiment" not in cells:
+        return cells
+    names = list(column(cells, "experiment", path).unique())
+    if wanted is None and len(names) == 1:
+        return cells
+    if wanted not in names:
+        raise InputError(
+            f"Choose one of {path}'s experiments with --experiment: {'; '.join(names)}."
+        )
+    return cells[cells["experiment"] == wanted]
+
+
+def _only(names: Sequence[str], what: str, path: Path) -> str:
+    if len(set(names)) > 1:
+        raise InputError(f"In {path}, the {what} could be in any of {listing(names)}. Keep one.")
+    return next(iter(names), "")
+
+
+def _id_column(cells: pd.DataFrame, names: Sequence[str], path: Path) -> str:
+    """File names come before other ids, and a bare `id`, which may only count the rows, last."""
+
+    def rank(name: str) -> tuple[bool, bool, int]:
+        texts = column(cells, name, path)
+        return bool(EXTENSION.search(texts.iloc[0])), name != "id", texts.nunique()
+
+    ids = [name for name in names if named_as(ID, name) or rank(name)[0]]
+    return max(ids, key=rank, default="")
+
+
+def _group_columns(names: Sequence[str]) -> list[str]:
+    return [name for name in names if named_as(GROUP, name)]
+
+
+def _chance_columns(names: Sequence[str]) -> dict[str, str]:
+    matches = {name: OF_A_CLASS.fullmatch(name) for name in names}
+    found = {next(filter(None, own.groups())): name for name, own in matches.items() if own}
+    return found | {"": name for name in names if re.fullmatch(CHANCE, name)}
