@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.ready
@@ -32,12 +32,12 @@ bench: $(READY)
 	$(BIN)/python benchmarks/hiding.py
 	$(BIN)/python benchmarks/intervals.py
 
-# Where the PyTorch of constraints.txt has no wheel, pip would only report a conflict.
+# Where a pinned library has no wheel, pip would report a conflict, or try to compile it.
 define CHECK_PLATFORM
 import platform, sys
 macos = platform.mac_ver()[0]
-if not (3, 11) <= sys.version_info < (3, 15):
-    sys.exit("Python 3.11 to 3.14 is needed. Install one, and name it: make PYTHON=python3.14")
+if sys.version_info[:2] != (3, 14):
+    sys.exit("Python 3.14 is needed. Install it, and name it: make PYTHON=python3.14")
 if macos and platform.machine() != "arm64":
     sys.exit("PyPI has no current PyTorch for Intel Macs. Use conda or Colab: see book/install.md. "
              "On Apple silicon, install a Python built for arm64.")
@@ -49,6 +49,6 @@ export CHECK_PLATFORM
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c "$$CHECK_PLATFORM"
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[lab,test]'
 	touch $@

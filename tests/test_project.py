@@ -93,16 +93,16 @@ def test_every_dependency_has_a_lower_bound_that_its_pin_meets():
 @pytest.mark.parametrize(
     ("python", "macos", "machine", "advice"),
     [
-        ((3, 10, 9), "", "x86_64", "make PYTHON="),
+        ((3, 13, 9), "", "x86_64", "make PYTHON="),
         ((3, 15, 0), "", "x86_64", "make PYTHON="),
-        ((3, 12, 1), "15.1", "x86_64", "Intel Macs. Use conda"),
-        ((3, 12, 1), "13.7", "arm64", "needs macOS 14"),
+        ((3, 14, 1), "15.1", "x86_64", "Intel Macs. Use conda"),
+        ((3, 14, 1), "13.7", "arm64", "needs macOS 14"),
         ((3, 14, 2), "14.0", "arm64", "installing"),
-        ((3, 11, 0), "", "x86_64", "installing"),
+        ((3, 14, 0), "", "x86_64", "installing"),
     ],
 )
 def test_make_says_what_to_do_where_pytorch_has_no_wheel(tmp_path, python, macos, machine, advice):
-    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt", ".python-version"):
         shutil.copy(PROJECT / name, tmp_path)
     (tmp_path / "sitecustomize.py").write_text(
         "import platform, sys\n"

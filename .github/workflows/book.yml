@@ -17,20 +17,15 @@ jobs:
       matrix:
         # macOS and Windows are untested: the tests have so far been run on Linux only.
         os: [ubuntu-latest, macos-latest, windows-latest]
-        versions: [--constraint constraints.txt]
-        include:
-          # The lower bounds of pyproject.toml.
-          - os: ubuntu-latest
-            versions: --resolution lowest-direct
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: pip install uv
-      - run: uv pip install --system --no-cache ${{ matrix.versions }} --editable ".[test]"
+      - run: uv pip install --system --no-cache --constraint constraints.txt --editable ".[test]"
       - run: secondlook verify
       - run: pytest --numprocesses 2 --dist loadgroup
         env:
@@ -52,7 +47,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - uses: actions/cache/restore@v4
         with:
           path: ${{ env.CACHED }}

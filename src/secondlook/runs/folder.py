@@ -65,11 +65,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
     """The table as UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe."""
     safe = table.replace(FORMULA, r"'\1", regex=True)
     safe = safe.rename(columns=lambda name: re.sub(FORMULA, r"'\1", str(name)))
-    # Before Python 3.13, a cell with a carriage return is quoted only if rows end in one too.
-    pieces = safe.to_csv(index=False, float_format="%.6g", lineterminator="\r\n").split('"')
-    pieces[::2] = [unquoted.replace("\r\n", "\n") for unquoted in pieces[::2]]
-    # A file's name can hold bytes that are not UTF-8.
-    return '"'.join(pieces).encode(errors="backslashreplace")
+    text = safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    return text.encode(errors="backslashreplace")  # a file's name can hold bytes that are not UTF-8
 
 
 def from_csv(file: IO[bytes], types: Mapping[str, type]) -> pd.DataFrame:

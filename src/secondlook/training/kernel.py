@@ -32,7 +32,7 @@ class KernelModel:
         targets = np.eye(labels.max() + 1)[labels]
         kernel = similarities(features, features)
         weights, left_out = ridge(kernel, targets - targets.mean(0), groups, penalty)
-        calibration = LogisticRegression(C=10, max_iter=300).fit(left_out, labels)
+        calibration = LogisticRegression(alpha=0.1, max_iter=300).fit(left_out, labels)
         slopes, offsets = for_every_class(calibration)
         return cls(features, weights @ slopes.T, offsets)
 

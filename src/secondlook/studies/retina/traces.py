@@ -24,7 +24,7 @@ def detect_copies(features: np.ndarray, pool: Pool, eyes: np.ndarray, seed: int)
         raise NotRunError("Too few images were copied to look for traces.")
     rows = np.concatenate([originals, copies[firsts]])
     is_copy, groups = pool.is_copy[rows], eyes[pool.sources[rows]]
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=500))
+    model = make_pipeline(StandardScaler(), LogisticRegression(alpha=100, max_iter=500))
     folds = shuffled_group_folds(is_copy, groups, FOLDS, seed)
     return pd.DataFrame(
         {
