@@ -3,7 +3,7 @@ PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: book test lab bench parameters
+.PHONY: book test lab labs bench parameters
 
 book: $(READY)
 	$(BIN)/secondlook book --profile $(PROFILE)
@@ -18,6 +18,9 @@ test: $(READY)
 
 lab: $(READY)
 	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab notebooks
+
+labs: $(READY)
+	$(BIN)/secondlook labs --open
 
 parameters: $(READY)
 	$(BIN)/secondlook write-parameters

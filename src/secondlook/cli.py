@@ -365,15 +365,19 @@ def publish(out: Path, remote: str, allow_stand_ins: bool) -> None:
 
 @cli.command()
 @option("--out", type=PATH, default="labs", help="The folder to write them in.")
+@option("--open", "opens", is_flag=True, help="Open them in JupyterLab, keeping any work in them.")
 @repository_option
-def labs(out: Path, repository: str | None) -> None:
+def labs(out: Path, opens: bool, repository: str | None) -> None:
     """Write the students' copies of the labs."""
     from secondlook.labs.launching import book_config
-    from secondlook.labs.student import SOLUTIONS, write_labs
+    from secondlook.labs.student import SOLUTIONS, open_in_jupyterlab, write_labs
 
-    paths = write_labs(out, book_config(repository)["repository"]["url"])
-    print(f"{len(paths)} labs for students are in {out}.")
-    print(f"The solutions, with the instructor's notes, are in {SOLUTIONS}.")
+    paths = write_labs(out, book_config(repository)["repository"]["url"], keeps_work=opens)
+    print(f"{len(paths)} labs for students are in {out}.", flush=True)
+    if opens:
+        open_in_jupyterlab(paths[0])
+    else:
+        print(f"The solutions, with the instructor's notes, are in {SOLUTIONS}.")
 
 
 @cli.command()
@@ -385,15 +389,20 @@ def labs(out: Path, repository: str | None) -> None:
 def mark(folder: Path, out: Path, timeout: float) -> None:
     """Run the students' notebooks in a folder, and mark them."""
     from secondlook._support.files import replacing
-    from secondlook.labs.marking import mark
+    from secondlook.labs.marking import feedback, mark
     from secondlook.runs.folder import to_csv
 
-    if out.exists():  # it may have been corrected by hand
-        raise InputError(f"{out} exists, and is left alone. Choose another --out.")
+    texts = out.absolute().with_name(f"{out.stem}-feedback")
+    for path in (out, texts):
+        if path.exists():  # it may have been corrected by hand
+            raise InputError(f"{path} exists, and is left alone. Choose another --out.")
     with replacing(out) as draft:
         table = mark(folder, timeout)
         draft.write_bytes(to_csv(table))
-    print(f"Marked {table['marks'].count()} of {len(table)} files. See {out}.")
+    for name, text in feedback(table).items():
+        with replacing(texts / name) as draft:
+            draft.write_text(text, "utf-8", "backslashreplace")
+    print(f"Marked {table['marks'].count()} of {len(table)} files. See {out} and {texts.name}/.")
 
 
 @cli.command(hidden=True)

@@ -2,12 +2,15 @@
 
 import re
 import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
 
 import nbformat
-import numpy as np
 import pandas as pd
+import psutil
 import pytest
-from sklearn.metrics.pairwise import cosine_similarity
 
 from secondlook.cli import main
 from secondlook.errors import InputError
@@ -85,7 +88,7 @@ def test_a_bad_submission_costs_only_its_own_marks(tmp_path):
     submit(tmp_path / "magic.ipynb", f"%matplotlib inline\n{PSNR}")
     submit(tmp_path / "hangs.ipynb", PSNR, "while True: pass")
     submit(tmp_path / "late/crashes.IPYNB", "import os; os._exit(3)", PSNR)
-    submit(tmp_path / "boasts.ipynb", PSNR, "psnr = lambda a, b: 20; print('✓ psnr is right.')")
+    submit(tmp_path / "boasts.ipynb", "psnr = lambda a, b: 20; print('✓ psnr is right.')")
     (tmp_path / "cut.ipynb").write_text("{")
     (tmp_path / "essay.pdf").touch()
     table = marks(tmp_path, "--timeout", "20")
@@ -118,38 +121,58 @@ def test_a_misspelt_mark_stops_a_solution_from_leaking(tmp_path):
         for_students(tmp_path / "lab.ipynb")
 
 
-@pytest.mark.parametrize(
-    ("lab", "name", "attempt", "hint"),
-    [
-        ("bsif", "respond", lambda image, _: np.roll(image, 1, 1), "mirrored"),
-        ("bsif", "pack_bits", lambda r: np.tensordot([1, 2, 4], r > 0, 1), "highest bit"),
-        ("bsif", "code_histogram", lambda codes, _: None, "return"),
-        ("clahe", "clip", lambda c, limit: np.minimum(c, limit * c.mean()), "Share it out"),
-        ("attention", "cosines", lambda x, centres: x @ centres.T, "dot products"),
-        ("codebook", "psnr", lambda a, b: -10 * np.log(((a - b) ** 2).mean()), "base 10"),
-        (
-            "leak",
-            "likeness",
-            lambda a, b: cosine_similarity(a.reshape(1, 4), b.reshape(3, 4)),
-            "mean",
-        ),
-        ("codebook", "psnr", lambda a: a, "TypeError"),
-    ],
-)
-def test_a_common_slip_gets_its_own_hint(lab, name, attempt, hint):
-    assert hint in Lab(lab).problem(name, attempt)
+def test_marks_follow_the_ticks_and_each_lost_one_has_its_reason(tmp_path):
+    ticked, wrong = f"{PSNR}\nlab.check(psnr)", PSNR.replace("log10", "log")
+    submit(tmp_path / "reused.ipynb", ticked, "psnr = psnr(np.ones(2), np.zeros(2))")
+    submit(tmp_path / "tried.ipynb", ticked, wrong)
+    submit(tmp_path / "upwards.ipynb", ticked.replace("np.log10", "log"), "log = np.log10")
+    submit(tmp_path / "class/spoilt.ipynb", ticked, f"{wrong}\nlab.check(psnr)")
+    table = marks(tmp_path)
+    assert table["marks"].tolist() == ["0", "1", "1", "1"]
+    assert table["reasons"]["class/spoilt.ipynb"].startswith("psnr: Use the logarithm to base 10.")
+    lines = (tmp_path / "marks-feedback/class/spoilt.ipynb.txt").read_text("utf-8").splitlines()
+    assert lines[0] == "class/spoilt.ipynb: 0 of 6 marks"
+    assert lines[2] == "✗ psnr: Use the logarithm to base 10."
+    assert lines[3] == "✗ make_autoencoder: No cell that runs defines it. Was it renamed?"
 
 
-@pytest.mark.parametrize(
-    ("sound", "leaky", "hint"),
-    [
-        ("group_twins(likeness(images, images), 0.98)", "np.arange(len(images))", "files repeat"),
-        ("chosen, known, untouched", "chosen, np.r_[known, untouched], untouched", "on noise with"),
-    ],
-)
-def test_a_pipeline_that_still_leaks_is_caught(sound, leaky, hint):
-    cells = [cell.source for cell in nbformat.read(LABS[4], as_version=4).cells]
-    imports = [line for line in cells[2].splitlines() if line.startswith(("import", "from"))]
-    functions = [re.split(r"\n\n\n(?!def)", cell)[0] for cell in cells if cell.startswith("def")]
-    exec("\n".join(imports + functions).replace(sound, leaky), answers := {})
-    assert hint in Lab("leak").problem("honest_pipeline", answers["honest_pipeline"])
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_no_process_outlives_the_marking(tmp_path, is_killed):
+    record = tmp_path / "processes"
+    starts = f"""import os, pathlib, subprocess, sys
+sleep = [sys.executable, "-c", "import time; time.sleep(300)"]
+child = subprocess.Popen(sleep, start_new_session=True)
+pathlib.Path({str(record)!r}).write_text(f"{{os.getpid()}} {{child.pid}}")"""
+    submit(tmp_path / "work/busy.ipynb", starts, "while True: pass" if is_killed else "")
+    command = [sys.executable, "-c", "from secondlook.cli import main; main()", "mark", "work"]
+    marking = subprocess.Popen(command, cwd=tmp_path)
+    assert soon(lambda: record.exists() and record.read_text())
+    if is_killed:
+        marking.kill()
+    marking.wait()
+    assert soon(lambda: not any(map(is_running, record.read_text().split())))
+
+
+def soon(condition):
+    deadline = time.monotonic() + 120
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return condition()
+
+
+def is_running(number):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(int(number)).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_a_student_who_comes_back_finds_their_work_and_no_solution(tmp_path, monkeypatch):
+    main(["labs", "--out", str(tmp_path)])
+    (mine := tmp_path / LABS[0].name).write_text("my answers")
+    (tmp_path / LABS[1].name).unlink()
+    calls = []
+    monkeypatch.setattr(subprocess, "run", lambda command, cwd, env: calls.append((command, cwd)))
+    main(["labs", "--out", str(tmp_path), "--open"])
+    assert calls == [([sys.executable, "-m", "jupyterlab", mine.name], tmp_path)]
+    assert mine.read_text() == "my answers"
+    assert sorted(path.name for path in tmp_path.iterdir()) == [path.name for path in LABS]

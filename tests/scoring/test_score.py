@@ -60,7 +60,9 @@ def test_every_score_equals_scikit_learns(score):
     [
         lambda table: table.to_csv(sep=";", decimal=",", index=False),
         lambda table: "\ufeffPredictions\n\n" + table.to_csv(sep="\t").replace("\n", "\r\n\r\n"),
-        lambda table: table.rename(columns=str.upper).assign(PREDICTED=table["predicted"].str.upper()),
+        lambda table: table.rename(columns=str.upper).assign(
+            PREDICTED=table["predicted"].str.upper()
+        ),
         lambda table: table.set_axis(
             ["Image Name", "y_true", "y_pred", "Subject ID", *("p_" + CLASSES)], axis=1
         ),
@@ -77,9 +79,7 @@ def test_a_file_as_people_save_it_scores_as_a_clean_one(score, save):
 def test_images_of_one_patient_count_for_less(score):
     once = predictions().drop_duplicates("patient")
     copied = pd.concat([once] * 4).assign(file=range(120)).rename(columns={"patient": "eye"})
-    widths = {
-        group: score(copied, group=group).table.eval("high - low") for group in (None, "Eye")
-    }
+    widths = {group: score(copied, group=group).table.eval("high - low") for group in (None, "Eye")}
     assert (widths["Eye"] > 1.5 * widths[None]).all()
 
 
@@ -98,14 +98,18 @@ def test_two_files_are_paired_by_image_whatever_their_order_and_folders(score):
 def test_a_lone_probability_is_of_the_class_that_it_predicts(score, of):
     table = predictions().query("label != 'owl'")
     chance, other = table[f"probability_{of}"], {"cat": "dog", "dog": "cat"}[of]
-    table = table[["file", "label"]].assign(predicted=np.where(chance > 0.4, of, other), prob=chance)
+    table = table[["file", "label"]].assign(
+        predicted=np.where(chance > 0.4, of, other), prob=chance
+    )
     auc = score(table).table.set_index("measure")["value"]["AUC"]
     assert auc == pytest.approx(100 * metrics.roc_auc_score(table["label"] == of, chance))
 
 
 def test_a_confidence_is_not_taken_for_a_probability(score):
     table = predictions().query("label != 'owl' and predicted != 'owl'")
-    scores = score(table[["label", "predicted"]].assign(score=table.filter(like="prob").max(axis=1)))
+    scores = score(
+        table[["label", "predicted"]].assign(score=table.filter(like="prob").max(axis=1))
+    )
     assert "AUC" not in set(scores.table["measure"])
     assert "has no AUC" in str(scores)
 
@@ -113,7 +117,10 @@ def test_a_confidence_is_not_taken_for_a_probability(score):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda table: table[2:], r"different images. Only \S+a.csv has images/0.png, images/1.png"),
+        (
+            lambda table: table[2:],
+            r"different images. Only \S+a.csv has images/0.png, images/1.png",
+        ),
         (lambda table: pd.concat([table, table[:1]]), "more than one row for images/0.png"),
         (lambda table: table.assign(label="cat"), "different true labels"),
         (lambda table: table.drop(columns="file"), "a column that names the images"),
@@ -139,7 +146,9 @@ def test_a_class_name_stays_text_in_every_format(score):
     table = predictions().replace("cat", "=a|b_<i>$\\x")
     scores = score(table)
     assert r"recall of \=a\|b\_\<i\>\$\\x |" in scores.format("markdown")
-    assert r"=a\textbar{}b\_\textless{}i\textgreater{}\$\textbackslash{}x &" in scores.format("latex")
+    assert r"=a\textbar{}b\_\textless{}i\textgreater{}\$\textbackslash{}x &" in scores.format(
+        "latex"
+    )
     read = pd.read_csv(io.StringIO(scores.format("csv")))
     pd.testing.assert_frame_equal(read, scores.table, rtol=1e-5)
 
@@ -148,9 +157,13 @@ def test_the_command_compares_two_of_a_chapters_experiments(capsys):
     recorded = RESULTS / "brain" / "predictions.csv"
     with pytest.raises(SystemExit, match="--experiment: as_published; sound; best"):
         main(["score", str(recorded)])
-    main(["score", str(recorded), "--experiment", "best", "--experiment", "sound", "--format", "csv"])
+    main(
+        ["score", str(recorded), "--experiment", "best", "--experiment", "sound", "--format", "csv"]
+    )
     printed = capsys.readouterr()
-    best = pd.read_csv(io.StringIO(printed.out)).set_index(["measure", "of"]).loc["accuracy", "best"]
+    best = (
+        pd.read_csv(io.StringIO(printed.out)).set_index(["measure", "of"]).loc["accuracy", "best"]
+    )
     chapter = pd.read_csv(RESULTS / "brain" / "tables" / "best.csv").loc[0]
     assert best.tolist() == pytest.approx(chapter[["accuracy", "low", "high"]].tolist(), abs=0.01)
     assert "groups, by group" in printed.err

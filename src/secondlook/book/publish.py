@@ -47,7 +47,7 @@ def publish(out: Path, remote: str, allow_stand_ins: bool = False) -> bool:
 def _check_data(site: Path, allow_stand_ins: bool) -> None:
     try:
         origins = json.loads((site / MARKER).read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         raise InputError(f"{site} is not ready to publish. Run `secondlook book` first.") from None
     if own := [study for study, origin in origins.items() if origin == "own"]:
         raise InputError(

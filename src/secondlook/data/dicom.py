@@ -126,7 +126,7 @@ def _patient(dataset: "Dataset") -> str:
 def _failing_as(problem: str) -> Iterator[None]:
     try:
         yield
-    except (FileNotFoundError, PermissionError, MemoryError):
+    except FileNotFoundError, PermissionError, MemoryError:
         raise
     except Exception:  # a damaged file can make pydicom raise nearly anything
         raise ValueError(problem) from None

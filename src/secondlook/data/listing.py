@@ -95,7 +95,7 @@ def _sort_out(files: list[Path]) -> Contents:
             try:
                 header = read_header(path)
                 is_image, patient = header.is_image, header.patient
-            except (OSError, ValueError):  # it is named with the other bad images, when it is read
+            except OSError, ValueError:  # it is named with the other bad images, when it is read
                 is_image = True
         if is_image:
             contents.images.append(path)

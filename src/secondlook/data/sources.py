@@ -134,7 +134,7 @@ def _accept_image(download: Path, target: Path) -> None:
     try:
         with Image.open(download) as image:
             image.load()
-    except (OSError, SyntaxError):  # Pillow has both for a broken file
+    except OSError, SyntaxError:  # Pillow has both for a broken file
         raise UnavailableError(f"{target.name} is not a whole image") from None
     target.parent.mkdir(parents=True, exist_ok=True)
     download.replace(target)

@@ -5,22 +5,22 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 import pandas as pd
-import psutil
 
 from secondlook._support.progress import parallel_map
 from secondlook.data.listing import find_files
 from secondlook.errors import InputError
-from secondlook.labs.attempt import CELLS, PASSED
+from secondlook.labs import supervisor
+from secondlook.labs.attempt import CELLS, RESULTS
 from secondlook.labs.checking import Lab
 from secondlook.labs.checks import LABS
 
-COLUMNS = ["file", "lab", "marks", "out_of", "failed", "note"]
+COLUMNS = ["file", "lab", "marks", "out_of", "failed", "note", "reasons"]
+NOT_DEFINED, LONGEST_REASON = "No cell that runs defines it. Was it renamed?", 500
 # A download would count against the time limit, and no check needs one.
 _SETTINGS = {"SECONDLOOK_OFFLINE": "1", "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"}
 _OPENS_A_LAB = re.compile(rf"""Lab\(["']({"|".join(LABS)})["']\)""")
@@ -51,14 +51,37 @@ def _mark_one(path: Path, seconds: float) -> dict[str, object]:
         return {"note": "not marked: the file is damaged"}
     if not opened:
         return {"note": "not marked: no cell opens one of the labs"}
-    exercises = Lab(opened[1]).exercises
-    passed, note = _run(opened[1], cells, seconds)
-    failed = [name for name in exercises if name not in passed]
-    marks = {"marks": len(exercises) - len(failed), "out_of": len(exercises)}
-    return {"lab": opened[1], **marks, "failed": " ".join(failed), "note": note}
+    problems, note = _run(opened[1], cells, seconds)
+    absent = "It was not reached." if note.startswith(("stopped", "crashed")) else NOT_DEFINED
+    problems = {name: problems.get(name, absent) for name in Lab(opened[1]).exercises}
+    failed = {
+        name: " ".join(text.split())[:LONGEST_REASON] for name, text in problems.items() if text
+    }
+    return {
+        "lab": opened[1],
+        "marks": len(problems) - len(failed),
+        "out_of": len(problems),
+        "failed": " ".join(failed),
+        "note": note,
+        "reasons": "\n".join(f"{name}: {text}" for name, text in failed.items()),
+    }
 
 
-def _run(lab: str, cells: list[str], seconds: float) -> tuple[list[str], str]:
+def feedback(marks: pd.DataFrame) -> dict[str, str]:
+    """For each marked notebook, a text to hand back, by a file name that mirrors its own."""
+    texts = {}
+    for row in marks.dropna(subset="marks").to_dict("records"):
+        reasons = dict(line.split(": ", 1) for line in row["reasons"].splitlines())
+        lines = [f"{row['file']}: {row['marks']} of {row['out_of']} marks", ""]
+        for name in Lab(row["lab"]).exercises:
+            lines.append(f"✗ {name}: {reasons[name]}" if name in reasons else f"✓ {name}")
+        if row["note"]:
+            lines += ["", f"Run from the top: {row['note']}"]
+        texts[f"{row['file']}.txt"] = "\n".join(lines) + "\n"
+    return texts
+
+
+def _run(lab: str, cells: list[str], seconds: float) -> tuple[dict[str, str | None], str]:
     # It runs elsewhere, so that the files it writes land among no one's work.
     places = {
         name: str(Path(os.environ[name]).expanduser().resolve())
@@ -67,20 +90,17 @@ def _run(lab: str, cells: list[str], seconds: float) -> tuple[list[str], str]:
     }
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         Path(scratch, CELLS).write_text(json.dumps(cells))
-        Path(scratch, PASSED).write_text('[[], ""]')
-        process = psutil.Popen(
-            [sys.executable, "-m", "secondlook.labs.attempt", lab, scratch],
+        Path(scratch, RESULTS).write_text('[{}, ""]')
+        attempt = [sys.executable, "-m", "secondlook.labs.attempt", lab, scratch]
+        with subprocess.Popen(
+            [sys.executable, "-m", supervisor.__name__, str(seconds), *attempt],
             cwd=scratch,
             env=os.environ | places | _SETTINGS,
-            **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL),
-        )
-        try:
-            note = "crashed" if process.wait(seconds) else ""
-        except psutil.TimeoutExpired:
-            note = f"stopped after {seconds:g} seconds"
-            for own in [*process.children(recursive=True), process]:
-                with suppress(psutil.NoSuchProcess):
-                    own.kill()
-            process.wait()
-        passed, error = json.loads(Path(scratch, PASSED).read_bytes())
-        return passed, note or error
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            ending = process.wait()
+        problems, error = json.loads(Path(scratch, RESULTS).read_bytes())
+    notes = {supervisor.FINISHED: error, supervisor.TIMED_OUT: f"stopped after {seconds:g} seconds"}
+    return problems, notes.get(ending, "crashed")

@@ -1,6 +1,10 @@
 """The students' copies of the labs, made from the solutions."""
 
+import os
 import re
+import subprocess
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
@@ -38,15 +42,29 @@ def student_notebooks(address: str) -> dict[str, nbformat.NotebookNode]:
     return {path.name: with_address(for_students(path), address) for path in paths}
 
 
-def write_labs(out: Path, address: str) -> list[Path]:
-    """A file that is there already may hold someone's work, so it is never replaced."""
+def write_labs(out: Path, address: str, keeps_work: bool = False) -> list[Path]:
+    """A file that is there already may hold someone's work, so it is never replaced.
+
+    It stops the writing, unless the caller `keeps_work` and wants the other labs beside it.
+    """
     labs = {out / name: nbformat.writes(lab) for name, lab in student_notebooks(address).items()}
-    if changed := [p for p, text in labs.items() if p.exists() and p.read_bytes() != text.encode()]:
+    changed = [p for p, text in labs.items() if p.exists() and p.read_bytes() != text.encode()]
+    if changed and not keeps_work:
         raise InputError(
             f"{listing(changed)} may hold someone's work, so nothing was written. "
-            "Choose another --out."
+            "Choose another --out, or go on with them by --open."
         )
     for path, text in labs.items():
-        with replacing(path) as draft:
-            draft.write_bytes(text.encode())
+        if path not in changed:
+            with replacing(path) as draft:
+                draft.write_bytes(text.encode())
     return list(labs)
+
+
+def open_in_jupyterlab(lab: Path) -> None:
+    """JupyterLab sees only the lab's own folder, so no solution is in view."""
+    if not find_spec("jupyterlab"):
+        raise InputError(f"To open {lab}, install JupyterLab: pip install jupyterlab")
+    command = [sys.executable, "-m", "jupyterlab", lab.name]
+    # So that the kernel is this Python, whichever others the user has.
+    subprocess.run(command, cwd=lab.parent, env=os.environ | {"JUPYTER_PREFER_ENV_PATH": "1"})

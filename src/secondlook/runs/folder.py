@@ -32,7 +32,7 @@ class RunFolder:
         try:
             record = json.loads((path / name).read_bytes())
             version, files = record["format"], [PurePosixPath(file) for file in record["files"]]
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             raise InputError(f"{path} has no {name} that Second Look wrote.") from None
         if version not in range(1, (newest := LATER_FORMATS.get(name, FORMAT)) + 1):
             raise InputError(f"{path} has format {version}; this version reads format {newest}.")

@@ -110,7 +110,7 @@ def on_dask(runs: Sequence[AnyJob], scheduler: str) -> Iterator[tuple[AnyJob, st
         raise InputError("--scheduler needs Dask: pip install distributed") from None
     try:
         client = distributed.Client(scheduler, timeout=SECONDS_TO_CONNECT)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"No Dask scheduler answers at {scheduler}.") from None
     with client:
         if not client.nthreads():

@@ -133,6 +133,6 @@ def _blocks(backbone: Backbone) -> nn.Sequential:
     network = backbone.network()
     try:
         blocks = cut_into_blocks(network, backbone.size)
-    except (RuntimeError, AssertionError):
+    except RuntimeError, AssertionError:
         raise InputError(f"{backbone.name} cannot take {backbone.size} px images.") from None
     return nn.Sequential(backbone.normaliser(), *blocks).eval()

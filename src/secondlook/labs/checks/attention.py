@@ -1,11 +1,16 @@
 """Lab 3: attention and angular losses."""
 
 import math
+from typing import TypeGuard
 
+import numpy as np
 import torch
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
+from sklearn.metrics import log_loss
 from torch import tensor
 
-from secondlook.labs.checking import Answer, expect, require
+from secondlook.labs.checking import Answer, cases, expect, require
 
 CENTRES = tensor([[2.0, 0], [0, 5], [-1, 0]])
 
@@ -23,7 +28,9 @@ def attention_weights(answer: Answer) -> None:
     expect(answer(patches, tensor([1.0, 0])), [[0.25, 0.75], [0.5, 0.5]], hint, slips)
     hint = "Large scores overflow. PyTorch's softmax is safe against that."
     expect(answer(patches, tensor([900.0, 0])), [[0, 1], [0.5, 0.5]], hint)
-    _require_gradient(answer(patches, tensor([1.0, 0], requires_grad=True)))
+    for random in cases():
+        patches, query = random.normal(size=(3, 5, 4)), random.normal(size=4)
+        _compare(answer, (patches, query), softmax(np.inner(patches, query), 1))
 
 
 def pool(answer: Answer) -> None:
@@ -31,7 +38,10 @@ def pool(answer: Answer) -> None:
     weights, wanted = tensor([[0.25, 0.75, 0], [0, 0, 1]]), tensor([[1, 3, 8, 0], [1, 2, 3, 4]])
     slips = {"The weights add up to 1 already, so sum, and do not average.": wanted / 3}
     expect(answer(patches, weights), wanted, "Each image has its own weights.", slips)
-    _require_gradient(answer(patches, weights.requires_grad_()))
+    for random in cases():
+        patches, weights = random.normal(size=(3, 5, 4)), random.dirichlet(np.ones(5), 3)
+        means = [np.average(own, 0, shares) for own, shares in zip(patches, weights, strict=True)]
+        _compare(answer, (patches, weights), np.array(means))
 
 
 def cosines(answer: Answer) -> None:
@@ -43,7 +53,9 @@ def cosines(answer: Answer) -> None:
     }
     hint = "The cosine between (3, 4) and (2, 0) is 0.6."
     expect(answer(features, CENTRES), [[0.6, 0.8, -0.6], [0, -1, 0]], hint, slips)
-    _require_gradient(answer(features.requires_grad_(), CENTRES))
+    for random in cases():
+        pair = random.normal(size=(5, 4)), random.normal(size=(3, 4))
+        _compare(answer, pair, 1 - cdist(*pair, "cosine"))
 
 
 def margin_loss(answer: Answer) -> None:
@@ -56,12 +68,17 @@ def margin_loss(answer: Answer) -> None:
         "The margin makes the task easier. It should be taken off.": 0.1809,
         "Take the margin off before scaling.": 0.5877,
     }
-    loss = answer(copy := given.clone(), labels, 2, 0.5)
-    expect(loss, 0.8133, "It is wrong for a margin of 0.5 and a scale of 2.", slips)
-    expect(copy, given, "It changed the cosines that it was given.")
+    hint = "It is wrong for a margin of 0.5 and a scale of 2."
+    expect(answer(given.clone(), labels, 2, 0.5), 0.8133, hint, slips)
     hint = "A batch need not hold every class."
     expect(answer(torch.zeros(2, 3), labels, 1, 1), math.log(1 + 2 * math.e), hint)
-    _require_gradient(loss)
+    for random in cases():
+        angles, classes = random.uniform(-1, 1, (7, 4)), random.integers(4, size=7)
+        scale, margin = random.uniform(1, 6), random.uniform(0.1, 0.5)
+        odds = np.exp(scale * angles)
+        odds[range(7), classes] /= math.exp(scale * margin)
+        wanted = log_loss(classes, odds / odds.sum(1, keepdims=True), labels=range(4))
+        _compare(answer, (angles, classes, scale, margin), wanted)
 
 
 def centre_loss(answer: Answer) -> None:
@@ -73,7 +90,11 @@ def centre_loss(answer: Answer) -> None:
     }
     loss = answer(features, labels, torch.nn.functional.pad(CENTRES, (0, 1)))
     expect(loss, 7.25, "Two images are 2 and 5 away from their centres.", slips)
-    _require_gradient(loss)
+    for random in cases():
+        points, centres = random.normal(size=(7, 5)), random.normal(size=(3, 5))
+        classes = random.integers(3, size=7)
+        wanted = cdist(points, centres, "sqeuclidean")[range(7), classes].mean() / 2
+        _compare(answer, (points, classes, centres), wanted)
 
 
 def highest_probability(answer: Answer) -> None:
@@ -84,11 +105,28 @@ def highest_probability(answer: Answer) -> None:
     }
     expect(answer(3, 2), 0.9094, "Three classes lie 120° apart. Try a scale of 2.", slips)
     expect(answer(5, 1), 0.466, "It is wrong for five classes and a scale of 1.")
+    for random in cases():
+        classes, scale = int(random.integers(2, 50)), random.uniform(0.5, 6)
+        corners = np.eye(classes) - 1 / classes  # of a regular simplex
+        wanted = softmax(scale * (1 - cdist(corners[:1], corners, "cosine")))[0, 0]
+        expect(answer(classes, scale), wanted, f"It is wrong for {classes} classes.", within=1e-4)
 
 
-def _require_gradient(result: torch.Tensor) -> None:
-    hint = "The numbers are right, but no gradient flows. Use PyTorch's operations throughout."
+def _compare(answer: Answer, arguments: tuple[object, ...], wanted: object) -> None:
+    """On tensors of these arguments, into each of which a gradient must flow."""
+    given = [tensor(own) if isinstance(own, np.ndarray) else own for own in arguments]
+    given = [own.float().requires_grad_() if _is_real(own) else own for own in given]
+    result = answer(*given)
+    shapes = " and ".join(str(tuple(own.shape)) for own in given if isinstance(own, torch.Tensor))
+    expect(result, wanted, f"It fails on random tensors of the shapes {shapes}.")
+    hint = "The numbers are right, but a gradient is lost. Use PyTorch's operations throughout."
     require(getattr(result, "requires_grad", False), hint)
+    result.square().sum().backward()
+    require(all(own.grad is not None for own in given if _is_real(own)), hint)
+
+
+def _is_real(value: object) -> TypeGuard[torch.Tensor]:
+    return isinstance(value, torch.Tensor) and value.is_floating_point()
 
 
 EXERCISES = (attention_weights, pool, cosines, margin_loss, centre_loss, highest_probability)

@@ -2,9 +2,11 @@
 
 import numpy as np
 import torch
+from skimage.metrics import peak_signal_noise_ratio
+from sklearn.metrics import mutual_info_score, pairwise_distances_argmin
 from torch import nn
 
-from secondlook.labs.checking import Answer, expect, require
+from secondlook.labs.checking import Answer, cases, expect, require
 
 
 def psnr(answer: Answer) -> None:
@@ -17,21 +19,42 @@ def psnr(answer: Answer) -> None:
     }
     expect(answer(target + 0.1, target), 20, "Try an error of 0.1 in every pixel.", slips)
     expect(answer(np.eye(2), target), 3.0103, "Average the squares before taking the logarithm.")
+    for random in cases():
+        output, target = random.random((2, 3, 5))
+        wanted = peak_signal_noise_ratio(target, output, data_range=1)
+        expect(answer(output, target), wanted, "It fails on two random pictures.")
 
 
 def make_autoencoder(answer: Answer) -> None:
-    network = answer(12, 3)
-    parts = isinstance(network, nn.Sequential) and len(network) == 2
-    require(parts, "Return nn.Sequential(encoder, decoder), with exactly those two parts.")
-    rows = 100 * torch.randn(5, 12, generator=torch.Generator().manual_seed(0))
-    expect(network[0](rows).shape, (5, 3), "The encoder should give `code` numbers for each image.")
-    expect(network(rows).shape, (5, 12), "The output should be as large as the input.")
-    drawn = network(rows)
-    require(((drawn >= 0) & (drawn <= 1)).all(), "Pixels must lie between 0 and 1. What ends it?")
-    opposite = network[0](rows) + network[0](-rows) - 2 * network[0](0 * rows)
-    require(opposite.abs().max() > 0.01, "The encoder is linear. It needs a ReLU inside.")
-    count = sum(weights.numel() for weights in network.parameters())
-    expect(count, 2063, "It has the wrong number of weights. Are there 64 units in each part?")
+    for pixels, code in ((12, 3), (30, 5)):
+        with torch.random.fork_rng([]):
+            torch.manual_seed(0)
+            network, rows = answer(pixels, code), 10 * torch.randn(5, pixels)
+        parts = isinstance(network, nn.Sequential) and len(network) == 2
+        require(parts, "Return nn.Sequential(encoder, decoder), with exactly those two parts.")
+        encoder, decoder = network
+        codes, drawn = encoder(rows), network(100 * rows)
+        expect(codes.shape, (5, code), "The encoder should give `code` numbers for each image.")
+        expect(drawn.shape, (5, pixels), "The output should be as large as the input.")
+        require(((drawn >= 0) & (drawn <= 1)).all(), "Pixels must lie from 0 to 1. What ends it?")
+        require(
+            (drawn > 0.9).float().mean(1).min() > 0.1 and (drawn < 0.1).any(),
+            "Each pixel should be free to be black or white, whatever the others are. "
+            "What ends the decoder?",
+        )
+        linear = codes + encoder(-rows) - 2 * encoder(0 * rows)
+        require(linear.abs().max() > 0.01, "The encoder is linear. It needs a ReLU inside.")
+        # Without one, opposite codes would draw pictures that lie opposite about that of zero.
+        ahead, behind, middle = (decoder(codes * own).logit(1e-6) for own in (0.5, -0.5, 0))
+        require(
+            (ahead + behind - 2 * middle).abs().max() > 0.01, "The decoder needs a ReLU inside."
+        )
+        for part, inputs in ((encoder, rows), (decoder, codes)):
+            is_blind = torch.equal(part(-inputs.abs()), part(0 * inputs))
+            require(not is_blind, "A ReLU comes too early. It belongs between the two layers.")
+        count = sum(weights.numel() for weights in network.parameters())
+        hint = "It has the wrong number of weights. Are there 64 units in each part?"
+        expect(count, 129 * (pixels + code) + 128, hint)
 
 
 def train_step(answer: Answer) -> None:
@@ -48,6 +71,18 @@ def train_step(answer: Answer) -> None:
     answer(*step)
     stale = {"The first step's gradient was used again. Clear it.": [[2.5]]}
     expect(network.weight, [[1.5]], "The second step is wrong.", stale)
+    for random in cases():
+        weights, inputs, targets = (random.normal(size=own) for own in ((2, 3), (5, 3), (5, 2)))
+        network = nn.Linear(3, 2, bias=False)
+        network.weight.data = torch.tensor(weights).float()
+        given = (torch.tensor(own).float() for own in (inputs, targets))
+        loss = answer(network, torch.optim.SGD(network.parameters(), 0.1), *given)
+        misses, hint = (
+            inputs @ weights.T - targets,
+            "It fails on 5 random rows with 2 outputs each.",
+        )
+        expect(loss, np.mean(misses**2), hint)
+        expect(network.weight, weights - 0.1 * 2 * misses.T @ inputs / misses.size, hint)
 
 
 def look_up(answer: Answer) -> None:
@@ -57,31 +92,42 @@ def look_up(answer: Answer) -> None:
     expect(answer(np.array([[0.9, 0.1], [9, 9]]), keys, values), [[30], [20]], hint, slips)
     hint = "It should also work where each value is a single number."
     expect(answer(keys[::-1], keys, np.arange(3)), [2, 1, 0], hint)
+    for random in cases():
+        images, keys, values = random.random((20, 4)), random.random((9, 4)), random.random((9, 3))
+        hint = "It fails on random keys. Square each difference, and then add them up."
+        expect(answer(images, keys, values), values[pairwise_distances_argmin(images, keys)], hint)
 
 
 def bits_carried(answer: Answer) -> None:
     sent = np.array([0, 1, 2, 3])
     slips = {"Bits use the logarithm to base 2.": 1.3863}
-    with np.errstate(all="ignore"):
-        first = answer(sent, sent)
-        require(first is None or np.isfinite(first), "Leave out the pairs that never occur.")
-        expect(first, 2, "Four messages that all arrive carry 2 bits.", slips)
-        expect(answer(sent, 0 * sent), 0, "If the same thing always arrives, nothing is carried.")
-        expect(answer(sent, sent // 2), 1, "Four messages that merge into two carry 1 bit.")
-        hint = "Messages that are always swapped in the same way still carry everything."
-        expect(answer(sent, 3 - sent), 2, hint)
-        noisy = np.array([0, 0, 0, 1, 1, 1, 1, 0])
-        expect(
-            answer(np.repeat([0, 1], 4), noisy), 0.1887, "Try a bit that flips one time in four."
-        )
+    require(np.isfinite(first := answer(sent, sent)), "Leave out the pairs that never occur.")
+    expect(first, 2, "Four messages that all arrive carry 2 bits.", slips)
+    expect(answer(sent, 0 * sent), 0, "If the same thing always arrives, nothing is carried.")
+    expect(answer(sent, sent // 2), 1, "Four messages that merge into two carry 1 bit.")
+    hint = "Messages that are always swapped in the same way still carry everything."
+    expect(answer(sent, 3 - sent), 2, hint)
+    for random in cases():
+        sent = random.choice([0, 1, 3], 200, p=[0.6, 0.3, 0.1])
+        arrived = sent + random.choice(3, 200, p=[0.7, 0.2, 0.1])
+        hint = "It fails where some messages are commoner than others."
+        expect(answer(sent, arrived), mutual_info_score(sent, arrived) / np.log(2), hint)
 
 
 def hide_bits(answer: Answer) -> None:
     cover, bits = np.array([[10, 11, 255], [254, 7, 8]], np.uint8), np.array([1, 0, 1, 0], np.uint8)
     slips = {"A last bit that was 1 stays 1. Clear it first.": [[11, 11, 255], [254, 7, 8]]}
     hint = "The first four values should end in the bits 1, 0, 1, 0, and the rest not change."
-    expect(answer(given := cover.copy(), bits), [[11, 10, 255], [254, 7, 8]], hint, slips)
-    expect(given, cover, "It changed the cover that it was given. Work on a copy.")
+    expect(answer(cover, bits), [[11, 10, 255], [254, 7, 8]], hint, slips)
+    for random in cases():
+        cover = random.integers(256, size=(4, 6, 3), dtype=np.uint8)
+        bits = random.integers(2, size=random.integers(20, 73), dtype=np.uint8)
+        result = answer(cover, bits)
+        require(getattr(result, "dtype", None) == np.uint8, "Return an array of type uint8.")
+        planes = np.unpackbits(cover.reshape(-1, 1), 1)
+        planes[: len(bits), -1] = bits
+        hint = f"It fails for {len(bits)} bits in a colour picture."
+        expect(result, np.packbits(planes).reshape(cover.shape), hint)
 
 
 EXERCISES = (psnr, make_autoencoder, train_step, look_up, bits_carried, hide_bits)
