@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from secondlook.training.gradcam import grad_cam
 
 from secondlook._support.cache import bypassed
 from secondlook.studies.retina.settings import Settings
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
 from secondlook.training.finetuning import fine_tune, seconds_per_image
+from secondlook.training.gradcam import grad_cam
 from secondlook.training.hardware import Hardware
 from secondlook.training.schedules import Schedule
 

@@ -13,13 +13,10 @@ def resize(image: np.ndarray, size: int) -> np.ndarray:
 
 def resize_all(images: np.ndarray, size: int) -> np.ndarray:
     """(images, height, width) or (images, height, width, 3), each to size x size."""
-    resized = np.array([resize(image, size) for image in images], images.dtype)
-    return resized.reshape(len(images), size, size, *images.shape[3:])
+    return np.stack([resize(image, size) for image in images])
 
 
 def to_grey(images: np.ndarray) -> np.ndarray:
     """8-bit luma of one RGB image or of a stack."""
-    if not images.size:
-        return images[..., 0]
     rows = images.reshape(-1, *images.shape[-2:])
     return cv2.cvtColor(rows, cv2.COLOR_RGB2GRAY).reshape(images.shape[:-1])

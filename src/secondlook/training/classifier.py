@@ -62,17 +62,13 @@ Augment = Callable[[Tensor], Tensor]
 
 @dataclass(frozen=True)
 class Trained:
-    """`validation` and `test` hold the probabilities of those rows, as (rows, classes).
-
-    They are the kept epoch's. `test_at_end` is the last epoch's, whichever was kept.
-    """
+    """`validation` and `test` hold the probabilities of those rows, as (rows, classes)."""
 
     build: Build
     weights: dict[str, np.ndarray]
     history: pd.DataFrame
     validation: np.ndarray
     test: np.ndarray
-    test_at_end: np.ndarray
 
     def model(self) -> Any:
         """The trained network, on the CPU and in evaluation mode."""
@@ -101,12 +97,10 @@ def train_classifier(
 @cached
 def _train(
     build_task: Callable[[], "Classification"], epochs: int, seed: int
-) -> tuple[dict[str, np.ndarray], pd.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[dict[str, np.ndarray], pd.DataFrame, np.ndarray, np.ndarray]:
     task, history = run_training(build_task, epochs, seed)
-    split, keeps_last = task.split, task.schedule.keeps_last
-    validation, test = (task.predict(task.best, rows) for rows in (split.validation, split.test))
-    at_end = test if keeps_last else task.predict(task.model, split.test)
-    return weights_of(task.best), history, validation, test, at_end
+    validation, test = task.predict(task.split.validation), task.predict(task.split.test)
+    return weights_of(task.best), history, validation, test
 
 
 class Classification(Task):
@@ -174,10 +168,11 @@ class Classification(Task):
         best = int(np.argmin([epoch[self.model.selected_by] for epoch in history]))
         return len(history) - 1 - best >= self.schedule.patience
 
-    def predict(self, model: Classifier, rows: np.ndarray) -> np.ndarray:
-        hardware = Hardware() if model.predicts_in_float32 else self.hardware
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """The probabilities that the best epoch gives these rows."""
+        hardware = Hardware() if self.best.predicts_in_float32 else self.hardware
         with hardware.autocast():
-            return model.probabilities(self.inputs[rows], self.schedule.batch_size)
+            return self.best.probabilities(self.inputs[rows], self.schedule.batch_size)
 
     def _in_batches(self, rows: np.ndarray) -> list[np.ndarray]:
         """Of nearly equal size: a last one with a single row would break batch norm."""

@@ -10,6 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 
+from secondlook._support.cache import cached
+
 KERNEL_WIDTH, MOST_DEVIATIONS = 4, 5
 
 
@@ -67,3 +69,18 @@ def ridge(
     for rows in pd.Series(groups).groupby(groups).indices.values():
         left_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], weights[rows])
     return weights, left_out
+
+
+@cached
+def kernel_probabilities(
+    features: list[np.ndarray],
+    labels: np.ndarray,
+    groups: np.ndarray,
+    train: np.ndarray,
+    test: np.ndarray,
+    penalty: float,
+) -> np.ndarray:
+    """Fit a `KernelModel` to the `train` rows. Returns (test rows, classes)."""
+    known = [part[train] for part in features]
+    model = KernelModel.fit(known, labels[train], groups[train], penalty)
+    return model.probabilities([part[test] for part in features])

@@ -26,23 +26,18 @@ class Results:
         whole = [own for e, own in found.items() if (e.model, e.variant, e.split) not in unfinished]
         return cls(whole)
 
-    def table(
-        self, name: str, columns: Sequence[str] = (), settings: Sequence[str] = ()
-    ) -> pd.DataFrame:
+    def table(self, name: str, columns: Sequence[str] = ()) -> pd.DataFrame:
         """Every experiment's table of this name, joined, with the `KEYS` that tell them apart.
 
-        These `settings` become columns too. With no such table, it is empty, with these `columns`.
+        If there is none, the table is empty, with these `columns`.
         """
         parts = [
-            table.assign(
-                **{key: getattr(own.experiment, key) for key in KEYS},
-                **{key: own.experiment.settings.get(key) for key in settings},
-            )
+            table.assign(**{key: getattr(own.experiment, key) for key in KEYS})
             for own in self.finished
             if (table := own.table(name)) is not None
         ]
         if not parts:
-            return pd.DataFrame(columns=list(dict.fromkeys([*columns, *KEYS, *settings])))
+            return pd.DataFrame(columns=list(dict.fromkeys([*columns, *KEYS])))
         return pd.concat(parts, ignore_index=True)
 
     def weights(self) -> dict[str, np.ndarray]:

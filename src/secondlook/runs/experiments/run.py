@@ -155,13 +155,10 @@ class ExperimentRun(Run):
         self, name: str, draw: Callable[[], Figure], caption: str, uses: Sequence[str] = ()
     ) -> None:
         """A figure that shows images of the data set."""
-        if not self.has_images:
-            page.absent(caption, "Not shown: it needs the images, which `secondlook data` fetches")
-            return
-        try:
+        if self.has_images:
             self.diagram(name, draw, caption, uses)
-        except NotRunError as reason:
-            page.absent(caption, f"Not shown. {reason}".removesuffix("."))
+        else:
+            page.absent(caption, "Not shown: it needs the images, which `secondlook data` fetches")
 
     def keep_predictions(self, headline: Mapping[str, pd.DataFrame]) -> None:
         """Save these experiments' predictions as `predictions.csv`, each under its name."""

@@ -75,8 +75,7 @@ class ExperimentSettings(StudySettings):
     def _choices_fit_the_profile(self) -> Self:
         if self.profile == REFERENCE:
             full = self.resolve({"profile": "full"})
-            folders = {name for name, _ in self if name.endswith("_dir")} - {"experiments_dir"}
-            free = {"profile", "device", "pictures", *folders}
+            free = {"profile", "data_dir", "out_dir", "device", "pictures"}
             if changed := [n for n, value in self if n not in free and value != getattr(full, n)]:
                 raise ValueError(
                     f"The reference profile reads recorded experiments, so {listing(changed)} "

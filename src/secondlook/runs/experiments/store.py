@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 RECORD, WEIGHTS = "experiment.json", "weights.safetensors"
 MOST_BYTES_OF_WEIGHTS = 5_000_000  # larger ones are not kept, or git would swell
-RANDOM_WEIGHTS = "A tiny network with random weights is a SUBSTITUTE for a pretrained one"
 # A class may be called 007, which must not come back as 7.
 TEXT_COLUMNS = dict.fromkeys(["file", "label", "class", "predicted", "patient"], str)
 
@@ -39,11 +38,9 @@ class Outcome:
     weights: Mapping[str, np.ndarray] = field(default_factory=dict)  # only if a picture needs them
     stand_in: str = ""  # what took the place of weights that could not be had
 
-    def using(self, *backbones: "Backbone") -> Self:
-        """With the checksums of the pretrained weights behind it."""
-        checksums = {own.name: own.weights_checksum for own in backbones}
-        stand_in = self.stand_in if all(checksums.values()) else RANDOM_WEIGHTS
-        return replace(self, pretrained={**self.pretrained, **checksums}, stand_in=stand_in)
+    def using(self, backbone: "Backbone") -> Self:
+        """With the checksum of the pretrained weights behind it."""
+        return replace(self, pretrained={backbone.name: backbone.weights_checksum})
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def downloads() -> Downloads:
     from secondlook.studies.retina import dataset, weights
 
     full = Settings.resolve({"profile": "full"})
-    backbones = full.backbone, full.rival, *full.experts, *full.tuned_members, PATCH_BACKBONE
+    backbones = full.backbone, full.rival, *full.experts, PATCH_BACKBONE
     return {
         "images": partial(locate, dataset.SOURCE),
         **{release.name: partial(weights.find, model) for model, release in weights.MODELS.items()},
@@ -28,14 +28,13 @@ def downloads() -> Downloads:
 
 def headlines(run: "RunFolder") -> list["Headline"]:
     from secondlook.report.headlines import Headline, estimates_in
-    from secondlook.studies.retina.plan import BOTH
-    from secondlook.studies.retina.published import ACCURACIES
+    from secondlook.studies.retina.published import ACCURACIES, BOTH
 
     claim, claims = ACCURACIES[BOTH], run["claims"]
     as_published, sound = estimates_in(claims[claims["claim"] == claim.text], "measured")
-    ours = run["best"].query("model == 'best' and measure == 'accuracy'")
+    ours = run["clinical"].query("method == 'best' and measure == 'accuracy'")
     (best,) = estimates_in(ours, "value")
-    note = "Retina: EfficientNet-B4 stands in for B7, and Real-ESRGAN is the compact model."
+    note = "Retina: EfficientNet-B0 stands in for B7, and Real-ESRGAN is the compact model."
     title = "Retina: accuracy with enhancement"
     return [Headline(title, "%", claim.published, as_published, sound, best, note)]
 

@@ -60,16 +60,6 @@ def is_official(data: ImageSet) -> bool:
     )
 
 
-def describe(data: ImageSet) -> pd.DataFrame:
-    """Each image's `file`, its `class`, and the class's `number`."""
-    names = np.take(data.classes, data.labels)
-    return pd.DataFrame({"file": data.files, "class": names, "number": data.labels})
-
-
-def description(used: int, images: int) -> str:
-    return f"{used:,} images" if used == images else f"{used:,} of {images:,} images"
-
-
 def subset(grades: np.ndarray, count: int) -> np.ndarray:
     """The first rows of each grade: about `count` in all, in the set's own proportions."""
     sizes = scaled_counts(np.bincount(grades), count)

@@ -1,99 +1,63 @@
-"""Which of the lesions that experts outlined still stand out after each step of the pipeline."""
+"""What an enhancement does to small round spots, the shape of the earliest lesions."""
 
-from collections.abc import Mapping
+from itertools import product
 
-import cv2
 import numpy as np
 import pandas as pd
 from scipy import ndimage
-from scipy.stats import median_abs_deviation
+from skimage.feature import peak_local_max
 
-from secondlook.data.images import resize, to_grey
-from secondlook.evaluation.metrics import share
-from secondlook.evaluation.predictions import where
-from secondlook.runs.experiments.results import KEYS
-from secondlook.studies.retina import fundus
-from secondlook.studies.retina.esrgan import Upscaler, there_and_back
-from secondlook.studies.retina.idrid import Segmented
-from secondlook.studies.retina.preprocess import clahe
-
-PHOTOGRAPH, SHRUNK, SIZE = "photograph", "224 px", 224
-ABOUT = ["file", "kind", "is_control"]
-# The surround lies this many pixels from a lesion, which is one to three after shrinking.
-NEAREST, FURTHEST = 5, 15
-TRIES, FALSE_ALARMS = 20, 0.05
-ROUNDING = 0.5  # grey levels: no surround counts as smoother than this
+PATCH = 112
+# The width at half height in pixels, and the change in brightness as a share.
+KINDS = list(product((1.5, 3, 5), (-0.1, -0.05, 0.05, 0.1)))
+SPOT_SIGMA, VISIBLE = 1.2, 20
 
 
-def stages(
-    image: np.ndarray, clip_limit: float, upscalers: Mapping[str, Upscaler]
-) -> dict[str, np.ndarray]:
-    """The grey photograph after each step, enlarged again so that its masks fit."""
-    grey = to_grey(image)
-    small = resize(grey, SIZE)[None]
-    steps = {SHRUNK: small, "CLAHE": clahe(small, clip_limit)}
-    for name, upscaler in upscalers.items():
-        steps[f"Real-ESRGAN, {name}"] = there_and_back(steps["CLAHE"], upscaler).values
-    return {PHOTOGRAPH: grey} | {
-        name: cv2.resize(own[0], grey.shape[::-1], interpolation=cv2.INTER_CUBIC)
-        for name, own in steps.items()
-    }
+def middle(images: np.ndarray) -> np.ndarray:
+    """The central square of each image, which is all retina."""
+    start = (images.shape[1] - PATCH) // 2
+    return np.ascontiguousarray(images[:, start : start + PATCH, start : start + PATCH])
 
 
-def contrast(greys: np.ndarray, lesion: np.ndarray, surround: np.ndarray) -> np.ndarray:
-    """In each image: how much brighter the lesion is than its surround, in units of its noise."""
-    around = greys[:, surround].astype(float)
-    noise = median_abs_deviation(around, 1, scale="normal").clip(ROUNDING)
-    return (greys[:, lesion].mean(1) - np.median(around, 1)) / noise
+def plant(grey: np.ndarray, seed: int) -> tuple[np.ndarray, pd.DataFrame]:
+    """The images with two spots of each kind in their `middle`, and where in it each one is."""
+    random, spots = np.random.default_rng(seed), []
+    places = np.array(list(product(range(16, PATCH - 15, 20), repeat=2)))
+    down, across = np.indices(grey.shape[1:]) - (grey.shape[1] - PATCH) // 2
+    planted = grey.astype(float)
+    for number, image in enumerate(planted):
+        for (width, change), (y, x) in zip(2 * KINDS, random.permutation(places), strict=False):
+            image *= 1 + change * 0.5 ** (((down - y) ** 2 + (across - x) ** 2) / (width / 2) ** 2)
+            spots.append((number, y, x, width, change))
+    table = pd.DataFrame(spots, columns=["image", "y", "x", "width", "change"])
+    return planted.round().clip(0, 255).astype(np.uint8), table
 
 
-def contrasts(eye: Segmented, versions: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """A row for each lesion, with its `contrast` at each stage. Dark kinds have the sign turned.
+def contrast(spots: pd.DataFrame, planted: np.ndarray, clean: np.ndarray) -> np.ndarray:
+    """The grey levels that each spot adds at its centre, in the direction that it was planted."""
+    centres = spots["image"], spots["y"], spots["x"]
+    return np.sign(spots["change"].to_numpy()) * (planted[centres].astype(float) - clean[centres])
 
-    Each outline is also laid on healthy retina, which gives a row that `is_control`.
+
+def spot_strength(image: np.ndarray) -> np.ndarray:
+    """Height in grey levels of a dark (first) or bright (second) round spot at each pixel.
+
+    It is the weaker of the two principal curvatures, so a vessel, flat along its length, gets 0.
     """
-    greys, random = np.stack(list(versions.values())), np.random.default_rng(0)
-    retina = ndimage.minimum_filter(fundus.mask(eye.image), 2 * NEAREST + 1)
-    healthy, rows = retina & ~np.any(list(eye.masks.values()), 0), []
-    for kind, mask in eye.masks.items():
-        sign = 1 if "exudates" in kind else -1
-        numbers, _ = ndimage.label(mask, np.ones((3, 3)))
-        for number, box in enumerate(ndimage.find_objects(numbers), 1):
-            window = tuple(slice(max(own.start - FURTHEST, 0), own.stop + FURTHEST) for own in box)
-            lesion = numbers[window] == number
-            distance = ndimage.distance_transform_edt(~lesion)
-            ring = (distance >= NEAREST) & (distance <= FURTHEST)
-            for is_control, place in ((False, window), (True, _elsewhere(lesion, healthy, random))):
-                if place and (surround := ring & healthy[place]).any():
-                    values = sign * contrast(greys[:, *place], lesion, surround)
-                    rows.append((eye.file, kind, is_control, *values.round(2)))
-    return pd.DataFrame(rows, columns=[*ABOUT, *versions])
-
-
-def visibility(measured: pd.DataFrame) -> pd.DataFrame:
-    """The percent of each kind that is `visible` at each stage, with the eyes as clusters.
-
-    `kept` is the same, among those that were visible in the photograph.
-    """
-    rows, stages = [], measured.columns.drop([*ABOUT, *KEYS])
-    for kind, part in measured.groupby("kind", sort=False):
-        controls, real = (where(part, is_control=own) for own in (True, False))
-        visible = real[stages] > controls[stages].quantile(1 - FALSE_ALARMS)
-        for stage in stages:
-            percent = share(visible[stage], real.assign(group=real.index, cluster=real["file"]))
-            kept = 100 * visible.loc[visible[PHOTOGRAPH], stage].mean()
-            rows.append((kind, stage, len(real), *percent, kept))
-    return pd.DataFrame(
-        rows, columns=["kind", "stage", "lesions", "visible", "low", "high", "kept"]
+    yy, xy, xx = (
+        ndimage.gaussian_filter(image.astype(float), SPOT_SIGMA, order)
+        for order in ((2, 0), (1, 1), (0, 2))
     )
+    mean, gap = (yy + xx) / 2, np.hypot((yy - xx) / 2, xy)
+    return 4 * SPOT_SIGMA**2 * np.stack([mean - gap, -mean - gap]).clip(min=0)
 
 
-def _elsewhere(
-    lesion: np.ndarray, healthy: np.ndarray, random: np.random.Generator
-) -> tuple[slice, ...]:
-    """A window in which the outline covers only healthy retina. Empty if none is found."""
-    for corner in random.integers(np.subtract(healthy.shape, lesion.shape) + 1, size=(TRIES, 2)):
-        window = tuple(map(slice, corner, corner + lesion.shape))
-        if healthy[window][lesion].all():
-            return window
-    return ()
+def lost_spots(images: np.ndarray, others: np.ndarray) -> tuple[int, int]:
+    """How many visible spots `images` have, and how many are under half as strong in `others`."""
+    seen = lost = 0
+    for image, other in zip(images, others, strict=True):
+        for here, there in zip(spot_strength(image), spot_strength(other), strict=True):
+            peaks = tuple(peak_local_max(here, 2, VISIBLE, exclude_border=6).T)
+            seen += len(peaks[0])
+            lost += int((ndimage.maximum_filter(there, 3)[peaks] < here[peaks] / 2).sum())
+    return seen, lost

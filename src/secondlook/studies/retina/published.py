@@ -5,8 +5,8 @@ from importlib.resources import files
 import pandas as pd
 
 from secondlook.evaluation.claims import Claim
-from secondlook.studies.retina.plan import BOTH, CLAHE, PLAIN, SCENARIOS
 
+SCENARIOS = PLAIN, CLAHE, BOTH = ("no enhancement", "CLAHE", "CLAHE and Real-ESRGAN")
 # The numbers of each scenario's learning-rate table, its table of networks, and its figure.
 ITEMS = {PLAIN: (3, 6, 10), CLAHE: (4, 7, 11), BOTH: (5, 8, 12)}
 RECALLS = {
@@ -29,9 +29,9 @@ def table(number: int) -> pd.DataFrame:
     return printed.assign(**(100 * printed[shares]).round(1))
 
 
-NETWORKS = pd.DataFrame({name: table(ITEMS[name][1]).loc["accuracy"] for name in SCENARIOS}).T
+_NETWORKS = pd.DataFrame({name: table(ITEMS[name][1]).loc["accuracy"] for name in SCENARIOS}).T
 _RATES = pd.concat([table(ITEMS[name][0])["accuracy"] for name in SCENARIOS], axis=1).mean(axis=1)
-_B7, _LIMITS = NETWORKS["efficientnet_b7"], table(2)["mean"]
+_B7, _LIMITS = _NETWORKS["efficientnet_b7"], table(2)["mean"]
 
 
 def _gain(text: str, points: float, central: bool = False) -> Claim:
@@ -48,7 +48,7 @@ GAINS = {
 }
 CLIP_LIMIT = _gain("Clip limit 8 beats 5 by {}", _LIMITS[8] - _LIMITS[5])
 RATE = _gain("Rate 0.001 beats 0.00001 by {}", _RATES[1e-3] - _RATES[1e-5])
-NETWORK = _gain("EfficientNet beats Inception-v3 by {}", (_B7 - NETWORKS["inception_v3"]).mean())
+NETWORK = _gain("EfficientNet beats Inception-v3 by {}", (_B7 - _NETWORKS["inception_v3"]).mean())
 RECALL_CLAIMS = {
     (name, grade): Claim(f"Recall of {grade} is {value}% with {name}", value, RECALL_TOLERANCE)
     for (name, grade), value in RECALLS.items()

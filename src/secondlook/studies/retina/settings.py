@@ -2,26 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, field_validator
 
 from secondlook.errors import nearest
-from secondlook.runs.experiments.plan import Plan
-from secondlook.runs.experiments.settings import ExperimentSettings
-from secondlook.runs.settings import AsList, InputFolder, parameter
+from secondlook.runs.settings import AsList, InputFolder, StudySettings, parameter
 from secondlook.studies.retina.grades import FEWEST_OF_A_GRADE
-from secondlook.studies.retina.plan import FOLDS, plan
 
-B0, B4, B7 = "efficientnet_b0.ra_in1k", "efficientnet_b4.ra2_in1k", "tf_efficientnet_b7.ra_in1k"
-INCEPTION = "inception_v3.tv_in1k"
+B0, B7, INCEPTION = "efficientnet_b0.ra_in1k", "tf_efficientnet_b7.ra_in1k", "inception_v3.tv_in1k"
 DINO_SMALL, DINO_BASE = "vit_small_patch14_dinov2.lvd142m", "vit_base_patch14_dinov2.lvd142m"
-CONVNEXT, CONVNEXT_BASE = "convnext_tiny.fb_in22k_ft_in1k", "convnext_base.fb_in22k_ft_in1k"
+CONVNEXT = "convnext_tiny.fb_in22k_ft_in1k"
 # For each network whose statistics `best` can use: its input size, and the layers that are pooled.
 KERNEL_BACKBONES = {
     B0: (448, (2, 3, 4)),
@@ -30,16 +19,13 @@ KERNEL_BACKBONES = {
     DINO_BASE: (224, (5, 7, 9, 11)),
 }
 PATCH_BACKBONE, PATCH_LAYERS = DINO_SMALL, (7, 11)
-# For each network that `best` can fine-tune: its input size, and its highest learning rate.
-TUNED_BACKBONES = {CONVNEXT_BASE: (288, 1e-4), DINO_SMALL: (336, 3e-5), B0: (128, 1e-3)}
 
 Share = Annotated[float, Field(gt=0, le=1)]
 Grid = Annotated[list[PositiveFloat], AsList, AfterValidator(lambda values: sorted(set(values)))]
 
 
-class Settings(ExperimentSettings):
+class Settings(StudySettings):
     study = "retina"
-    image_folders = ("data_dir", "idrid_dir")
 
     images: int = parameter(
         "about how many of the 3,662 images to use, at least 50",
@@ -47,15 +33,6 @@ class Settings(ExperimentSettings):
         quick=160,
         paper=3662,
         ge=5 * FEWEST_OF_A_GRADE,
-    )
-    idrid_dir: InputFolder | None = parameter(
-        "the folder of IDRiD; else $SECONDLOOK_DATA/idrid, else its tests are skipped", paper=None
-    )
-    clinic_images: int = parameter(
-        "how many of IDRiD's 516 graded images to test on", smoke=10, quick=40, paper=516, ge=0
-    )
-    folds: int = parameter(
-        "how many of the five sound folds are tested", smoke=1, quick=1, paper=FOLDS, ge=1, le=FOLDS
     )
     size: int = parameter(
         "side in pixels at which the paper's pipeline works; the paper uses 224",
@@ -69,7 +46,7 @@ class Settings(ExperimentSettings):
         "any timm name; the paper uses tf_efficientnet_b7.ra_in1k",
         smoke=B0,
         quick=B0,
-        full=B4,
+        full=B0,
         paper=B7,
     )
     rival: str = parameter(
@@ -82,9 +59,12 @@ class Settings(ExperimentSettings):
         "transformer always is",
         smoke=0.1,
         quick=0.75,
+        full=0.9,
         paper=1,
     )
-    rival_share: Share = parameter("the same for the rival", smoke=0.1, quick=0.25, paper=1)
+    rival_share: Share = parameter(
+        "the same for the rival", smoke=0.1, quick=0.25, full=0.25, paper=1
+    )
     clip_limit: PositiveFloat = parameter("CLAHE's clip limit; the paper uses 8", paper=8)
     clip_limits: Grid = parameter(
         "the limits that Table 2 compares with it, such as [5,10]",
@@ -106,21 +86,16 @@ class Settings(ExperimentSettings):
         paper=10,
     )
     tuning_epochs: PositiveInt = parameter(
-        "passes when fine-tuning", smoke=1, quick=2, full=4, paper=50
+        "most passes when fine-tuning", smoke=1, quick=2, full=6, paper=50
     )
-    anneal: bool = parameter(
-        "let fine-tuning's rate fall to zero, and keep the last epoch; false stops early, as the "
-        "paper does",
-        smoke=True,
-        quick=True,
-        full=True,
-        paper=False,
-    )
-    tuning_patience: PositiveInt = parameter(
-        "patience when fine-tuning stops early", quick=2, full=2, paper=10
-    )
+    tuning_patience: PositiveInt = parameter("patience when fine-tuning", quick=2, full=2, paper=10)
     repeats: int = parameter(
-        "seeds when only the head is trained; up to 10", smoke=1, quick=2, paper=3, ge=1, le=10
+        "seeds when only the head is trained, each with its own split; up to 10",
+        smoke=1,
+        quick=2,
+        paper=3,
+        ge=1,
+        le=10,
     )
     tuning_repeats: int = parameter(
         "seeds when fine-tuning", smoke=1, quick=1, full=1, paper=3, ge=1, le=10
@@ -133,12 +108,12 @@ class Settings(ExperimentSettings):
         paper=None,
     )
     lesion_sample: int = parameter(
-        "how many of IDRiD's 81 images with lesion masks are examined",
+        "images on which both Real-ESRGANs are examined; up to 50",
         smoke=1,
-        quick=1,
-        paper=81,
+        quick=2,
+        paper=20,
         ge=1,
-        le=81,
+        le=50,
     )
     experts: Annotated[list[str], AsList] = parameter(
         "the networks whose statistics our own method uses, by timm name",
@@ -160,22 +135,12 @@ class Settings(ExperimentSettings):
         "passes of our attention model over its training images", smoke=1, paper=8
     )
 
-    tuned_members: Annotated[list[str], AsList] = parameter(
-        "the networks that our own method fine-tunes, by timm name",
-        smoke=[B0],
-        quick=[],
-        paper=[CONVNEXT_BASE, DINO_SMALL],
-    )
-    member_epochs: PositiveInt = parameter("their passes", smoke=1, quick=3, paper=10)
-
-    def plan(self) -> Plan:
-        return plan(self)
-
-    @field_validator("experts", "tuned_members")
+    @field_validator("experts")
     @classmethod
-    def _known_backbones(cls, names: list[str], info: ValidationInfo) -> list[str]:
-        known = list(KERNEL_BACKBONES if info.field_name == "experts" else TUNED_BACKBONES)
+    def _known_backbones(cls, names: list[str]) -> list[str]:
         for name in names:
-            if name not in known:
-                raise ValueError(f"the nearest backbone to '{name}' is '{nearest(name, known)}'")
+            if name not in KERNEL_BACKBONES:
+                raise ValueError(
+                    f"the nearest backbone to '{name}' is '{nearest(name, KERNEL_BACKBONES)}'"
+                )
         return list(dict.fromkeys(names))

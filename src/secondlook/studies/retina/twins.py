@@ -16,6 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from secondlook._support.cache import cached
 from secondlook.data.images import resize
 from secondlook.studies.retina import fundus
+from secondlook.studies.retina.grades import REFERABLE
 
 SAME_EYE_CORRELATION = 0.45
 SIDE, MARGIN, MOST_SHIFT = 48, 10, 4
@@ -49,3 +50,15 @@ def same_eye_groups(images: np.ndarray) -> np.ndarray:
 def identical_groups(images: np.ndarray) -> np.ndarray:
     """A group number for each image, shared by those that are equal pixel for pixel."""
     return pd.factorize(np.array([sha256(image.tobytes()).hexdigest() for image in images]))[0]
+
+
+def summary(groups: np.ndarray, grades: np.ndarray) -> dict[str, float]:
+    """How many images have a twin, and how often the grades of twins differ."""
+    each = pd.Series(grades).groupby(groups).agg(["size", "min", "max"]).query("size > 1")
+    across = (each["min"] < REFERABLE) & (each["max"] >= REFERABLE)
+    return {
+        "groups": len(each),
+        "images": each["size"].sum(),
+        "groups with conflicting grades": (each["min"] < each["max"]).sum(),
+        "of those, across the referral line": across.sum(),
+    }

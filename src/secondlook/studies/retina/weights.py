@@ -1,5 +1,6 @@
 """Real-ESRGAN's two sets of weights: from the user's folder, $SECONDLOOK_DATA, or the release."""
 
+import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,3 +69,8 @@ def load(model: str, folder: Path | None, hardware: Hardware) -> Upscaler:
     if architecture != MODELS[model].architecture:
         raise InputError(f"{path} is damaged, or is not {MODELS[model].name}.")
     return upscaler
+
+
+def describe(model: str, upscaler: Upscaler) -> str:
+    official = hashlib.sha256(upscaler.path.read_bytes()).hexdigest() == MODELS[model].sha256
+    return MODELS[model].name + ("" if official else " (not the official file)")

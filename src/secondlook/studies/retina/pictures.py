@@ -1,5 +1,6 @@
-"""The retina chapter's diagrams."""
+"""The retina chapter's diagrams, and its figures that show images."""
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -22,8 +23,8 @@ def workflow(images: int, balanced: int) -> Figure:
         ],
         "Sound": [
             start,
-            "Split\nfive folds, twins\nkept together",
-            "Balance\nthe training and\nvalidation parts",
+            "Split\n80/10/10, twins\nkept together",
+            "Balance\nthe training\npart only",
             enhance,
             "Train and test\ntested on\noriginals only",
         ],
@@ -79,3 +80,14 @@ def clahe_steps(grey: np.ndarray, clip_limit: float) -> Figure:
     for axis, title in zip((before, counts, mapping, after), titles, strict=True):
         axis.set_title(title)
     return figure
+
+
+def overlay(grey: np.ndarray, heat: np.ndarray) -> np.ndarray:
+    """The image, turning orange where `heat` nears 1."""
+    weight, orange = 0.65 * heat[..., None], 255 * np.array(mpl.colors.to_rgb(ORANGE))
+    return ((1 - weight) * grey[..., None] + weight * orange).astype(np.uint8)
+
+
+def difference(image: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Doubled, about mid-grey."""
+    return np.clip(128 + 2 * (image.astype(int) - other), 0, 255)
