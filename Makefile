@@ -3,7 +3,7 @@ PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: book test lab labs bench parameters
+.PHONY: book test lab labs bench parameters chart
 
 book: $(READY)
 	$(BIN)/secondlook book --profile $(PROFILE)
@@ -24,6 +24,9 @@ labs: $(READY)
 
 parameters: $(READY)
 	$(BIN)/secondlook write-parameters
+
+chart: $(READY)
+	$(BIN)/secondlook write-chart book/_static/headlines.svg
 
 bench: $(READY)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'

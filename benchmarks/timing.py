@@ -21,12 +21,14 @@ class Row(NamedTuple):
     peer_seconds: float
 
 
-def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+def timed[Result](work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
     start = time.perf_counter()
     return work(*arguments), time.perf_counter() - start
 
 
-def fastest(tries: int, work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
+def fastest[Result](
+    tries: int, work: Callable[..., Result], *arguments: object
+) -> tuple[Result, float]:
     """For work so short that one hiccup would decide the result."""
     return min((timed(work, *arguments) for _ in range(tries)), key=lambda result: result[1])
 

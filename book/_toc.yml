@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: findings
       - file: evaluation
+      - file: checklist
       - file: contents
   - caption: Papers
     chapters:

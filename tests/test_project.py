@@ -79,6 +79,13 @@ def test_the_readme_repeats_the_headlines():
     ]
 
 
+def test_the_readmes_chart_shows_the_headlines():
+    chart = (PROJECT / "book/_static/headlines.svg").read_text("utf-8")
+    for row in headlines():
+        for estimate in row.estimates:
+            assert f"<!-- {estimate.value:.1f} -->" in chart, "Run `make chart`."
+
+
 def test_every_dependency_has_a_lower_bound_that_its_pin_meets():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text("utf-8"))["project"]
     lines = (PROJECT / "constraints.txt").read_text("utf-8").lower().replace("_", "-").splitlines()

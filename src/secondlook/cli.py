@@ -277,9 +277,9 @@ def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
 def predict(model: Path, images: list[Path], out: Path, device: str) -> None:
     """Classify files, or folders of them, with a trained model."""
     from secondlook._support.files import replacing
+    from secondlook._support.spreadsheets import to_csv
     from secondlook.data.listing import list_images
     from secondlook.models.model import holds_predictions
-    from secondlook.runs.folder import to_csv
 
     if out.is_dir() or (out.is_file() and not holds_predictions(out)):
         raise InputError(f"{out} exists and is not a file of predictions. Choose another --out.")
@@ -389,8 +389,8 @@ def labs(out: Path, opens: bool, repository: str | None) -> None:
 def mark(folder: Path, out: Path, timeout: float) -> None:
     """Run the students' notebooks in a folder, and mark them."""
     from secondlook._support.files import replacing
+    from secondlook._support.spreadsheets import to_csv
     from secondlook.labs.marking import feedback, mark
-    from secondlook.runs.folder import to_csv
 
     texts = out.absolute().with_name(f"{out.stem}-feedback")
     for path in (out, texts):
@@ -413,6 +413,17 @@ def write_parameters() -> None:
 
     for study in STUDIES.values():
         publish_cells(study)
+
+
+@cli.command(hidden=True)
+@argument("out", type=PATH)
+def write_chart(out: Path) -> None:
+    """For developers: draw the README's chart from the recorded results."""
+    from secondlook.report import headlines, plots
+    from secondlook.studies import headlines as recorded
+
+    plots.use_style()
+    headlines.chart(recorded(), height=1.05).savefig(out, metadata={"Date": None})
 
 
 def _one_kind_of_worker(jobs: int | None, scheduler: str | None) -> None:

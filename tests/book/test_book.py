@@ -49,7 +49,7 @@ def test_every_table_and_figure_is_saved(built):
         assert (built / "runs" / study / file).stat().st_size
 
 
-@pytest.mark.parametrize("name", [*STUDIES, "findings", "own"])
+@pytest.mark.parametrize("name", [*STUDIES, "own"])
 def test_every_picture_has_its_caption_as_alt_text(built, name):
     pictures = page(built, name).select(".cell_output img")
     assert pictures
@@ -58,10 +58,12 @@ def test_every_picture_has_its_caption_as_alt_text(built, name):
         assert picture["alt"].startswith(caption.b.text.removesuffix("."))
 
 
-@pytest.mark.parametrize("name", [*STUDIES, "findings", "own"])
+@pytest.mark.parametrize("name", [*STUDIES, "own"])
 def test_every_picture_that_a_notebook_drew_is_on_its_page(built, name):
     executed = (built / "runs" / name / "executed.ipynb").read_text("utf-8")
-    assert len(page(built, name).select(".cell_output img")) == executed.count('"alt": ')
+    assert len(page(built, name).select(".cell_output img:not(.frames *)")) == executed.count(
+        '"alt": '
+    )
 
 
 @pytest.mark.parametrize("study", STUDIES)
@@ -84,10 +86,21 @@ def test_the_findings_hold_every_claim_with_its_verdict(built):
         row.th.text: [cell.text.partition(":")[0] for cell in row.select("td")[1:]] for row in rows
     }
     assert shown == {
-        f"{study.title()}: {claim}": [*own["verdict"], own["fidelity"].max()]
+        claim: [*own["verdict"], own["fidelity"].max()]
         for study in STUDIES
         for claim, own in open_reference(study)["claims"].groupby("claim")
     }
+
+
+def test_the_findings_open_with_each_papers_central_answers(built):
+    cards = page(built, "findings").select(".papers > div")
+    for card, study in zip(cards, STUDIES, strict=True):
+        claims = open_reference(study)["claims"].query("central and protocol == 'sound'")
+        assert [own.text for own in card.select("li")] == [
+            *claims["claim"] + ": " + claims["verdict"]
+        ]
+        assert card.a["href"] == f"{study}.html"
+        assert card.img["src"].startswith("data:image/svg")
 
 
 def test_every_parameter_is_in_the_manual(built):

@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from secondlook._support.files import RESULTS
+from secondlook._support.spreadsheets import to_csv
 from secondlook.cli import main
 from secondlook.errors import InputError
 from secondlook.report import page
@@ -86,7 +87,7 @@ def test_only_the_real_full_run_is_recorded(tmp_path, change, message):
 
 def test_names_stay_text(monkeypatch):
     table = pd.DataFrame({"motif": ["=1+1", "<b>"], "gain": [-1.5, 2]})
-    assert folder.to_csv(table) == b"motif,gain\n'=1+1,-1.5\n<b>,2\n"
+    assert to_csv(table) == b"motif,gain\n'=1+1,-1.5\n<b>,2\n"
     assert MarkdownIt().renderInline(page.plain("<b>*a*")) == "&lt;b&gt;*a*"
     shown = []
     monkeypatch.setattr(page, "display", shown.append)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from secondlook._support.spreadsheets import to_csv
 from secondlook.errors import InputError
 from secondlook.runs import folder
 
@@ -55,7 +56,7 @@ def test_a_full_disk_is_named_and_leaves_the_old_run(tmp_path, monkeypatch, snap
 
 def test_line_breaks_in_a_cell_read_back_as_one_row():
     names = ["a\rb", "a\r\nb", 'a"\r\n"b', "a\nb", "a\r", "plain"]
-    content = folder.to_csv(pd.DataFrame({"file": names, "fold": 1}))
+    content = to_csv(pd.DataFrame({"file": names, "fold": 1}))
     rows = list(csv.reader(io.StringIO(content.decode(), newline="")))
     assert rows[1:] == [[name, "1"] for name in names]
     assert content.startswith(b"file,fold\n") and content.endswith(b'",1\nplain,1\n')
@@ -64,4 +65,4 @@ def test_line_breaks_in_a_cell_read_back_as_one_row():
 def test_a_name_that_is_not_utf8_is_escaped():
     name = b"caf\xe9.png".decode(errors="surrogateescape")
     table = pd.DataFrame({"file": [name, "thé.png"]}, dtype=object)
-    assert folder.to_csv(table).decode() == "file\ncaf\\udce9.png\nthé.png\n"
+    assert to_csv(table).decode() == "file\ncaf\\udce9.png\nthé.png\n"

@@ -2,11 +2,11 @@
 
 import inspect
 import time
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial, wraps
-from typing import ParamSpec, TypeVar
 
 import joblib
 
@@ -14,9 +14,6 @@ from secondlook._support import entries, memory
 from secondlook._support.files import cache_root
 from secondlook._support.fingerprint import OpaqueError, fingerprint
 from secondlook._support.progress import warn
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _seconds_saved: dict[str, float] = {}
 _bypassed = ContextVar("bypassed", default=False)
@@ -37,12 +34,15 @@ def bypassed() -> Iterator[None]:
         _bypassed.reset(token)
 
 
-def cached(step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def cached[**Arguments, Result](step: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Decorate a function whose result depends only on its arguments and its code.
 
     If the cache cannot be used, for any reason, the function is simply run.
     """
-    signature, compute = inspect.signature(step), memory.reused()(step)
+    signature, compute = (
+        inspect.signature(step, annotation_format=Format.STRING),
+        memory.reused()(step),
+    )
 
     @wraps(step)
     def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cache
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO
 
 from joblib import cpu_count
 from tqdm import tqdm
@@ -14,18 +14,17 @@ from tqdm import tqdm
 # Libraries that import tqdm.auto ask for widgets, which we do without.
 warnings.filterwarnings("ignore", "IProgress not found")
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def progress(items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
+def progress[Item](items: Iterable[Item] | None, label: str, **options: Any) -> tqdm:
     """A bar that appears once the work has taken two seconds."""
     # Nested bars share one line, since Jupyter and log files cannot move the cursor up.
     look = {"file": _watched(), "position": 0, "ncols": 80, "delay": 2, "mininterval": 1}
     return tqdm(items, label, **look, **options)
 
 
-def parallel_map(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
+def parallel_map[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], label: str
+) -> list[Result]:
     """`work` for each item, in order, on threads: NumPy, SciPy and OpenCV release the GIL."""
     context = copy_context()  # such as whether the cache is bypassed
     with ThreadPoolExecutor(cpu_count()) as pool:

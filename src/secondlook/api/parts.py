@@ -95,7 +95,7 @@ def augment(images: Images, name: str, seed: int = 0) -> Results:
     )
 
 
-def ssdhr(classes: int, size: int = 224, width: int = 32, **design: Any) -> "SSDHR":
+def ssdhr(classes: int, size: int = 224, width: int = 32, **design: Any) -> SSDHR:
     """The brain paper's network, with random weights, as a PyTorch module.
 
     It takes standardised grey images, as (images, 1, size, size), and gives scores, as (images,

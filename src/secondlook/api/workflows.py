@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 PathName = str | os.PathLike[str]
 
 
-def run(study: str, **parameters: Any) -> "RunFolder":
+def run(study: str, **parameters: Any) -> RunFolder:
     """Execute a chapter's notebook, as `secondlook run` does.
 
     `parameters` are the notebook's, such as `profile`, `out_dir` and `seed`. Returns the run
@@ -35,7 +35,7 @@ def run(study: str, **parameters: Any) -> "RunFolder":
     return load_run(run_study(study_named(study), parameters))
 
 
-def load_run(folder: PathName) -> "RunFolder":
+def load_run(folder: PathName) -> RunFolder:
     """Open the folder that `run` wrote."""
     from secondlook.runs.folder import RunFolder
 
@@ -52,7 +52,7 @@ def audit(
     folds: int = 5,
     seed: int = 0,
     exact: bool = False,
-) -> "Audit":
+) -> Audit:
     """Find twins, leaks and shortcuts among the images in a folder, and make sound folds.
 
     `labels` names the only table to read, and the columns say what is in it. With `out`, the report
@@ -82,7 +82,7 @@ def split(
     label_column: str | None = None,
     group_column: str | None = None,
     seed: int = 0,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Copy labelled images into `out`, as train, val and test folders that part no twin or patient.
 
     `val` and `test` are the shares of each class to hold out. Returns a row for each copy: its new
@@ -113,7 +113,7 @@ def train(
     group_column: str | None = None,
     seed: int = 0,
     device: str = "auto",
-) -> "Training":
+) -> Training:
     """Fit a chapter's method to the labelled images in a folder, and score it soundly.
 
     The labels are read as `audit` reads them. With `out`, the model is saved there. The result has
@@ -139,7 +139,7 @@ def score(
     *,
     group: str | None = None,
     experiment: str | Sequence[str] = (),
-) -> "Scores":
+) -> Scores:
     """Score a file of predictions, or compare two, as `secondlook score` does.
 
     `group` names the column of patients. The result has a `table`, its `notes`, and
@@ -151,7 +151,7 @@ def score(
     return scores.score(paths, group, [experiment] if isinstance(experiment, str) else experiment)
 
 
-def load_model(folder: PathName) -> "Model":
+def load_model(folder: PathName) -> Model:
     """Open the folder that `train` wrote. The model has its `classes`, and can `predict`."""
     from secondlook.models.model import Model
     from secondlook.studies import recipe_named
@@ -165,7 +165,7 @@ def as_path(name: PathName) -> Path:
     return Path(name).expanduser()
 
 
-def _hints(labels: PathName | None, label_column: str | None, group_column: str | None) -> "Hints":
+def _hints(labels: PathName | None, label_column: str | None, group_column: str | None) -> Hints:
     from secondlook.data.labels.roles import Hints
 
     if labels is not None and not as_path(labels).is_file():

@@ -95,7 +95,7 @@ class Audit:
     def _folds(self, groups: np.ndarray) -> np.ndarray:
         """Each image's fold, from 1. A set that cannot be split is one fold."""
         labels, folds = pd.factorize(self.found.labels, sort=True)[0], np.ones(len(groups), int)
-        count = min(self.fold_count, len(set(groups)), np.bincount(labels).max())
+        count = min(self.fold_count, len(set(groups)), int(np.bincount(labels).max()))
         if count > 1:
             for fold, (_, rows) in enumerate(
                 shuffled_group_folds(labels, groups, count, self.seed), 1

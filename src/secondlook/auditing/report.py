@@ -11,6 +11,7 @@ import pandas as pd
 from PIL import Image
 
 from secondlook._support.progress import parallel_map
+from secondlook._support.spreadsheets import to_csv
 from secondlook.auditing import problems
 from secondlook.auditing.audit import Audit
 from secondlook.data.inputs import read_rgb
@@ -27,9 +28,9 @@ def write_audit(audit: Audit, out: Path) -> Path:
     folder.check_outside(out, audit.found.folder)
     contents = (
         page(audit).encode(),
-        folder.to_csv(audit.actions),
-        folder.to_csv(audit.twins()[["file", "twins"]].rename(columns={"twins": "group"})),
-        folder.to_csv(audit.images[["file", "label", "fold", "group"]]),
+        to_csv(audit.actions),
+        to_csv(audit.twins()[["file", "twins"]].rename(columns={"twins": "group"})),
+        to_csv(audit.images[["file", "label", "fold", "group"]]),
     )
     record = {
         "images": len(audit.found),

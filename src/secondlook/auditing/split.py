@@ -10,6 +10,7 @@ import pandas as pd
 
 from secondlook._support.files import replacing
 from secondlook._support.progress import progress
+from secondlook._support.spreadsheets import to_csv
 from secondlook.data.catalogue import UNLABELLED, Catalogue
 from secondlook.data.grouping import groups_by_class, joined
 from secondlook.errors import InputError, listing
@@ -55,7 +56,7 @@ def write_split(
             (draft / place).mkdir(parents=True)
         for row in progress(range(len(table)), "Copying", leave=False):
             shutil.copyfile(found.paths[row], draft / table.at[row, "file"])
-        (draft / TABLE).write_bytes(folder.to_csv(table[["file", "group", "original"]]))
+        (draft / TABLE).write_bytes(to_csv(table[["file", "group", "original"]]))
     return table
 
 

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 import nbformat
 import yaml
 
-from secondlook._support.files import PROJECT, RESULTS, replacing
+from secondlook._support.files import NOTEBOOKS, PROJECT, RESULTS, replacing
 from secondlook.book import listings
-from secondlook.book.pages import as_lab_page, as_page
+from secondlook.book.pages import as_lab_page, as_page, offer_download
 from secondlook.book.publish import MARKER
 from secondlook.data.fetching import is_offline
 from secondlook.errors import InputError
@@ -53,6 +53,9 @@ def build_book(
         html = _jupyter_book(pages, Path(scratch))
         for study in studies:
             keep_buttons_that_fit(html / f"{study.name}.html", study.gigabytes)
+        for name in chapters:
+            source = with_address(nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4), address)
+            offer_download(html / f"{name}.html", source)
         for name, lab in labs.items():
             nbformat.write(lab, html / "labs" / name)
         origins = {own.name: RunFolder.open(out / "runs" / own.name).origin for own in studies}

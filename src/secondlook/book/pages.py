@@ -1,12 +1,14 @@
 """Notebooks, made ready to be pages."""
 
 import re
+from pathlib import Path
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, writes
 from nbformat.v4 import new_code_cell, new_output
 
 from secondlook.book.publish import BRANCH
 from secondlook.labs.launching import colab_link
+from secondlook.report.page import data_address
 
 NUMBERED = re.compile(r'<p class="result-caption"><b>((?:Table|Figure) \d+)\.</b> (.*?) ?<small>')
 
@@ -45,19 +47,29 @@ def anchor(label: str) -> str:
 
 def as_lab_page(lab: NotebookNode, name: str, address: str) -> str:
     """As Markdown: on a notebook's page, the theme's launch buttons would open the solution."""
-    links = f'<a href="{name}" download>Download this lab</a>'
+    links = f"<a {_download(lab, name)}>Download this lab</a>"
     if address:
         colab = colab_link(address, BRANCH, f"labs/{name}")
         links += f', or <a href="{colab}">open it in Colab</a>'
     parts = []
     for cell in lab.cells:
-        tags, code = cell.metadata.get("tags", []), f"```python\n{cell.source}\n```"
-        if "hide-input" in tags:
-            parts.append(f"<details><summary>Show the set-up</summary>\n\n{code}\n\n</details>")
-        elif "remove-cell" not in tags:
-            parts.append(code if cell.cell_type == "code" else cell.source)
+        if "remove-cell" not in cell.metadata.get("tags", []):
+            is_code = cell.cell_type == "code"
+            parts.append(f"```python\n{cell.source}\n```" if is_code else cell.source)
     parts.insert(1, f"<p>{links}.</p>")
     return "\n\n".join(parts) + "\n"
+
+
+def offer_download(page: Path, notebook: NotebookNode) -> None:
+    """The theme's button would open the notebook as text, on a page that is read as a file."""
+    name = f"{page.stem}.ipynb"
+    html = page.read_text("utf-8").replace(f'href="_sources/{name}"', _download(notebook, name))
+    page.write_text(html, "utf-8")
+
+
+def _download(notebook: NotebookNode, name: str) -> str:
+    address = data_address("application/x-ipynb+json", writes(notebook).encode())
+    return f'href="{address}" download="{name}"'
 
 
 def _numbered(output: NotebookNode) -> re.Match[str] | None:

@@ -91,7 +91,7 @@ def read_pixels(path: Path) -> tuple[np.ndarray, bool]:
         return _windowed(stored, dataset), colours == "MONOCHROME1"
 
 
-def _windowed(stored: np.ndarray, dataset: "Dataset") -> np.ndarray:
+def _windowed(stored: np.ndarray, dataset: Dataset) -> np.ndarray:
     """Rescales to the scanner's units, such as Hounsfield's, then shows the window among them."""
     from pydicom.pixels import apply_modality_lut, apply_voi, apply_windowing
 
@@ -107,11 +107,11 @@ def _windowed(stored: np.ndarray, dataset: "Dataset") -> np.ndarray:
     return stored if stored.dtype == np.uint8 else values
 
 
-def _has_window(dataset: "Dataset") -> bool:
+def _has_window(dataset: Dataset) -> bool:
     return dataset.get("WindowCenter") is not None and bool(dataset.get("WindowWidth"))
 
 
-def _patient(dataset: "Dataset") -> str:
+def _patient(dataset: Dataset) -> str:
     for keyword in IDENTIFIERS:
         # The bytes as stored: in parsing them, pydicom would warn of a malformed value and show it.
         element = dataset.get_item(keyword)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -17,8 +16,6 @@ from secondlook.data.inputs import OneImage, Source, gather, read_rgb
 from secondlook.data.listing import shared_depth
 from secondlook.data.scale import Scale, extremes, scale_between
 from secondlook.errors import InputError, listing
-
-Result = TypeVar("Result")
 
 UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 NEVER_DEEP = {".jpg", ".jpeg", ".bmp", ".webp"}
@@ -34,7 +31,9 @@ def size_of(path: Path) -> tuple[int, int]:
         return image.size
 
 
-def for_each_image(work: Callable[[int], Result], sources: Sequence[Source]) -> list[Result]:
+def for_each_image[Result](
+    work: Callable[[int], Result], sources: Sequence[Source]
+) -> list[Result]:
     """`work` for each source's number, or an error that names all the files that cannot be read."""
     problems = {}
 

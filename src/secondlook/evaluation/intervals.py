@@ -1,4 +1,4 @@
-"""Estimates with 95% intervals. Those of a classifier's scores allow for errors coming in clusters."""
+"""Estimates with 95% intervals. A classifier's allow for errors that come in clusters."""
 
 from typing import NamedTuple
 

@@ -16,7 +16,7 @@ Metric = Callable[[pd.DataFrame], Estimate]
 
 @dataclass(frozen=True)
 class Measure:
-    """A metric that can also compare two tables. Its `statistic` is stretched from `lowest` to 100."""
+    """A metric that can compare two tables. Its `statistic` is stretched from `lowest` to 100."""
 
     statistic: Callable[[pd.DataFrame], Statistic]
     lowest: float = 0

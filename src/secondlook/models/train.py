@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from secondlook._support.progress import progress
+from secondlook._support.spreadsheets import to_csv
 from secondlook.data.catalogue import catalogue
 from secondlook.data.grouping import groups_by_class
 from secondlook.data.labels.folders import TEST
@@ -20,7 +21,6 @@ from secondlook.models.description import Description, Familiarity, FrozenNetwor
 from secondlook.models.model import MEANS, WHITENINGS, Model, decide
 from secondlook.models.scores import accuracies, confusion, recalls
 from secondlook.models.temperature import temperature
-from secondlook.runs import folder
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
 from secondlook.training.hardware import choose_hardware
@@ -62,7 +62,7 @@ class Training:
             RECALL: self.recall,
             CONFUSION: self.confusion.add_prefix("predicted_").reset_index(),
         }
-        files = {name: folder.to_csv(table) for name, table in tables.items()}
+        files = {name: to_csv(table) for name, table in tables.items()}
         self.model.save(Path(path).expanduser(), more, files)
 
 

@@ -3,16 +3,20 @@
 import inspect
 import re
 import string
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Mapping
 from html import escape
 from io import BytesIO
 
 import pandas as pd
 import PIL.Image
-from IPython.display import HTML, Image, Markdown, display
+from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from secondlook._support.progress import tell
+from secondlook._support.spreadsheets import to_csv
+
+SVG = "image/svg+xml"
 
 
 def say(markdown: str) -> None:
@@ -47,24 +51,58 @@ def banner(title: str, text: str) -> None:
 
 
 def show_table(table: pd.DataFrame, caption: str, small_print: str = "") -> None:
-    """The index is shown as the first column, with no heading."""
+    """The index is shown as the first column. Under the table is a link to it as CSV."""
     cells = table.map(_cell).rename_axis(index=[None] * table.index.nlevels)
     cells.columns.names = [None] * cells.columns.nlevels
     # An interval or a mean with its deviation is never broken across lines.
     unbroken = re.sub(r"(?<=\d) (to|±) ", r"&nbsp;\1&nbsp;", cells.to_html(border=0))
-    html = f'<div class="result-table">{unbroken}</div>'
-    display(HTML(html + _caption(caption, small_print)))
+    name = re.sub(r"\W+", "-", caption.partition(". ")[0][:50].lower()).strip("-")
+    link = f'<a class="as-csv" download="{name}.csv" href="{_as_download(cells)}">CSV</a>'
+    display(
+        HTML(f'<div class="result-table">{unbroken}</div>{_caption(caption, small_print, link)}')
+    )
 
 
 def show_figure(figure: Figure, caption: str, small_print: str = "") -> bytes:
-    """Returns the figure as a PNG. The page gets a JPEG where that is much smaller."""
-    png, jpeg = BytesIO(), BytesIO()
-    figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
-    PIL.Image.open(png).convert("RGB").save(jpeg, "jpeg", quality=88, subsampling=0)
-    picture = jpeg if 2 * len(jpeg.getvalue()) < len(png.getvalue()) else png
-    display(Image(picture.getvalue(), metadata={"alt": caption}))
+    """Returns the figure as a PNG. The page gets a chart as SVG, and a picture as JPEG."""
+    figure.savefig(png := BytesIO(), format="png", pil_kwargs={"compress_level": 3})
+    figure.set_layout_engine("none")  # it is laid out now, and that takes half of the time
+    kind, content = _for_the_page(figure, png)
+    shown = content.decode() if kind == SVG else b64encode(content).decode()
+    display({kind: shown}, metadata={kind: {"alt": caption}}, raw=True)
     display(HTML(_caption(caption, small_print)))
     return png.getvalue()
+
+
+def show_frames(
+    frames: Mapping[str, Figure],
+    first: str,
+    caption: str,
+    small_print: str = "",
+    slides: bool = False,
+) -> None:
+    """One figure at a time, which the reader picks with buttons or, if it `slides`, with a slider.
+
+    The book's script adds those. Without it, and on paper, this is just the frame `first`.
+    """
+    images = "".join(
+        as_image(figure, f"{caption} {label}.", f'data-label="{escape(label)}"', label != first)
+        for label, figure in frames.items()
+    )
+    control = "slider" if slides else "buttons"
+    display(HTML(f'<div class="frames" data-control="{control}">{images}</div>'))
+    display(HTML(_caption(caption, small_print)))
+
+
+def as_image(figure: Figure, alt: str, attributes: str = "", is_hidden: bool = False) -> str:
+    """An HTML element that holds the figure itself."""
+    source = data_address(*_for_the_page(figure))
+    return f'<img src="{source}" alt="{escape(alt)}" {attributes}{" hidden" if is_hidden else ""}>'
+
+
+def data_address(kind: str, content: bytes) -> str:
+    """A link to it works with no server, even from a page that was opened as a file."""
+    return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
 def not_run(label: str) -> None:
@@ -84,11 +122,36 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.1f} hours"
 
 
-def _caption(caption: str, small_print: str) -> str:
+def _caption(caption: str, small_print: str, link: str = "") -> str:
     """The first sentence, such as "Table 2.", is set in bold."""
     label, _, rest = escape(caption).partition(". ")
     lead = f"<b>{label.removesuffix('.')}.</b> {rest}"
-    return f'<p class="result-caption">{lead} <small>{escape(small_print)}</small></p>'
+    return f'<p class="result-caption">{lead} <small>{escape(small_print)} {link}</small></p>'
+
+
+def _as_download(cells: pd.DataFrame) -> str:
+    """With the plain minus and the byte order mark that spreadsheets expect."""
+    headings = [", ".join(map(str, own)) for own in zip(*_levels(cells.columns), strict=True)]
+    rows = [*zip(*_levels(cells.index), *cells.to_numpy().T, strict=True)]
+    table = pd.DataFrame(rows, columns=[*[""] * cells.index.nlevels, *headings])
+    text = to_csv(table).decode().replace("\u2060", "")
+    return data_address("text/csv", re.sub(r"−(?=[\d.]+[,\n])", "-", text).encode("utf-8-sig"))
+
+
+def _levels(index: pd.Index) -> list[pd.Index]:
+    return [index.get_level_values(level) for level in range(index.nlevels)]
+
+
+def _for_the_page(figure: Figure, png: BytesIO | None = None) -> tuple[str, bytes]:
+    """The kind of file, and its content. A figure that was drawn as `png` is not drawn again."""
+    file = BytesIO()
+    if not any(axis.images for axis in figure.axes):
+        figure.savefig(file, format="svg", metadata={"Date": None})
+        return SVG, file.getvalue()
+    if png is None:
+        figure.savefig(png := BytesIO(), format="png", pil_kwargs={"compress_level": 1})
+    PIL.Image.open(png).convert("RGB").save(file, "jpeg", quality=88, subsampling=0)
+    return "image/jpeg", file.getvalue()
 
 
 def _cell(value: object) -> str:

@@ -71,7 +71,9 @@ def confusions(counts: Mapping[str, np.ndarray], classes: Sequence[str]) -> Figu
 def draw_confusion(axis: Axes, cells: np.ndarray, classes: Sequence[str]) -> None:
     """Each cell is shaded by its share of the row."""
     shares = cells / np.maximum(cells.sum(1, keepdims=True), 1)
-    axis.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    places = np.arange(len(classes))
+    axis.pcolormesh(places, places, shares, cmap="Blues", vmin=0, vmax=1)
+    axis.yaxis.set_inverted(True)
     for (row, column), count in np.ndenumerate(cells):
         colour = "white" if shares[row, column] > 0.55 else INK
         axis.text(column, row, str(count), ha="center", va="center", color=colour, fontsize=8.5)

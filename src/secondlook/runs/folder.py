@@ -2,11 +2,10 @@
 
 import json
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -16,7 +15,6 @@ from secondlook.errors import InputError, listing
 FORMAT = 1
 LATER_FORMATS = {"model.json": 2}  # by the record's name; its earlier formats are still read
 RECORD = "run.json"
-FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 @dataclass(frozen=True)
@@ -59,20 +57,6 @@ class RunFolder:
 
 def table_file(name: str) -> str:
     return f"{name}.csv" if name in ("claims", "predictions") else f"tables/{name}.csv"
-
-
-def to_csv(table: pd.DataFrame) -> bytes:
-    """The table as UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe."""
-    safe = table.replace(FORMULA, r"'\1", regex=True)
-    safe = safe.rename(columns=lambda name: re.sub(FORMULA, r"'\1", str(name)))
-    text = safe.to_csv(index=False, float_format="%.6g", lineterminator="\n")
-    return text.encode(errors="backslashreplace")  # a file's name can hold bytes that are not UTF-8
-
-
-def from_csv(file: IO[bytes], types: Mapping[str, type]) -> pd.DataFrame:
-    """The reverse of `to_csv`. `types` names the columns whose type is not to be guessed."""
-    table = pd.read_csv(file, dtype=dict(types), keep_default_na=False, na_values=[""])
-    return table.replace(f"^'{FORMULA.removeprefix('^')}", r"\1", regex=True)
 
 
 def check_writable(path: Path, *extras: str) -> None:

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from secondlook._support.cache import seconds_saved
 from secondlook._support.files import NOTEBOOKS
+from secondlook._support.spreadsheets import to_csv
 from secondlook.data.imageset import ImageSet
 from secondlook.errors import InputError, UnavailableError
 from secondlook.evaluation.claims import Claim, Evidence, judge
@@ -23,7 +24,6 @@ from secondlook.runs.settings import StudySettings
 from secondlook.training.hardware import choose_hardware
 
 REFERENCE, THIS = "reference run", "this run"
-Loaded = TypeVar("Loaded")
 
 
 class Condition(NamedTuple):
@@ -93,7 +93,7 @@ class Run:
         elif data.note:
             page.say(data.note)
 
-    def printed(self, numbers: Loaded) -> Loaded | None:
+    def printed[Loaded](self, numbers: Loaded) -> Loaded | None:
         """The paper's numbers, if this run may stand beside them."""
         return numbers if self.compares else None
 
@@ -110,7 +110,9 @@ class Run:
         if self.compares:
             self.table(verdicts(claims), caption, uses, runs=[THIS])
 
-    def if_available(self, load: Callable[..., Loaded], *arguments: object) -> Loaded | None:
+    def if_available[Loaded](
+        self, load: Callable[..., Loaded], *arguments: object
+    ) -> Loaded | None:
         """None for weights that cannot be had, if the profile may go on without them."""
         try:
             return load(*arguments)
@@ -125,7 +127,7 @@ class Run:
         """Save a table. Returns the reference run's table of that name, if any, then this one."""
         fixed_columns = name in ("claims", "predictions")
         saved = table if fixed_columns else table.assign(conditions=_named(self._texts(), uses))
-        self._files[folder.table_file(name)] = folder.to_csv(saved)
+        self._files[folder.table_file(name)] = to_csv(saved)
         recorded = self.reference.table(name) if self.reference else None
         if recorded is None:
             return {THIS: table}

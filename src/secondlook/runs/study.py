@@ -23,8 +23,8 @@ class Study:
     settings: type[StudySettings]
     gigabytes: float  # the most memory that the quick profile takes
     downloads: Callable[[], Downloads]  # all that the full profile needs
-    headlines: Callable[["RunFolder"], list["Headline"]]  # a run's main numbers
-    recipes: Mapping[str, Callable[[], "Recipe"]] = field(default_factory=dict)  # for `train`
+    headlines: Callable[[RunFolder], list[Headline]]  # a run's main numbers
+    recipes: Mapping[str, Callable[[], Recipe]] = field(default_factory=dict)  # for `train`
 
     @property
     def name(self) -> str:

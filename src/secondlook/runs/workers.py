@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
 from tempfile import TemporaryFile
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import psutil
 from joblib import cpu_count
@@ -32,10 +32,7 @@ class Job(Protocol):
     def execute(self) -> None: ...
 
 
-AnyJob = TypeVar("AnyJob", bound=Job)
-
-
-def spread(
+def spread[AnyJob: Job](
     runs: Sequence[AnyJob], jobs: int | None, scheduler: str | None
 ) -> Iterator[tuple[AnyJob, str]]:
     """On the Dask `scheduler` if there is one, and otherwise on this machine."""
@@ -62,7 +59,7 @@ def run_apart(run: Job, threads: int, gpu: str | None = None) -> str:
         return (said.read().strip() or "its process stopped") if done.returncode else ""
 
 
-def locally(runs: Sequence[AnyJob], jobs: int | None) -> Iterator[tuple[AnyJob, str]]:
+def locally[AnyJob: Job](runs: Sequence[AnyJob], jobs: int | None) -> Iterator[tuple[AnyJob, str]]:
     """As many at once as the cores, the memory and the GPUs allow. They share the cores."""
     each = max(GIGABYTES[run.parameters.get("profile", "quick")] for run in runs)
     fit = int(psutil.virtual_memory().available / 1e9 / each)
@@ -102,7 +99,7 @@ def gpus() -> list[str | None]:
     return list(visible.split(",")[:count] if visible else map(str, range(count)))
 
 
-def on_dask(runs: Sequence[AnyJob], scheduler: str) -> Iterator[tuple[AnyJob, str]]:
+def on_dask[AnyJob: Job](runs: Sequence[AnyJob], scheduler: str) -> Iterator[tuple[AnyJob, str]]:
     """Each thread of a worker takes one run, on one core. Dask repeats a lost worker's runs."""
     try:
         import distributed

@@ -5,8 +5,8 @@ import string
 
 import pandas as pd
 
+from secondlook._support.spreadsheets import to_csv
 from secondlook.evaluation.intervals import Estimate
-from secondlook.runs.folder import to_csv
 
 LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -22,7 +22,7 @@ LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
 def as_text(table: pd.DataFrame) -> str:
     rows = _cells(table)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("   ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 def as_csv(table: pd.DataFrame) -> str:

@@ -1,4 +1,4 @@
-"""From one or two files of predictions to numbered tables, with the same images in the same rows."""
+"""From files of predictions to numbered tables, with the same images in the same rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -31,7 +31,7 @@ class Predictions:
     chances: dict[str, pd.Series]  # by the class that a heading names; "" for a lone probability
 
 
-def read(path: Path, group: str | None = None, experiment: str | None = None) -> Predictions:
+def read(path: Path, group: str | None = None, experiment: str = "") -> Predictions:
     cells = _one_experiment(_table(path).cells, experiment, path)
     names = [name for name in cells.columns if name]
     predicted = _only([name for name in names if named_as(PREDICTED, name)], "predictions", path)
@@ -82,12 +82,12 @@ def _known_names(reading: Reading) -> int:
     return sum(any(named_as(kind, name) for kind in kinds) for name in reading.cells.columns)
 
 
-def _one_experiment(cells: pd.DataFrame, wanted: str | None, path: Path) -> pd.DataFrame:
+def _one_experiment(cells: pd.DataFrame, wanted: str, path: Path) -> pd.DataFrame:
     """A chapter's `predictions.csv` holds several."""
     if "experiment" not in cells:
         return cells
     names = list(column(cells, "experiment", path).unique())
-    if wanted is None and len(names) == 1:
+    if not wanted and len(names) == 1:
         return cells
     if wanted not in names:
         raise InputError(
@@ -120,4 +120,5 @@ def _group_columns(names: Sequence[str]) -> list[str]:
 def _chance_columns(names: Sequence[str]) -> dict[str, str]:
     matches = {name: OF_A_CLASS.fullmatch(name) for name in names}
     found = {next(filter(None, own.groups())): name for name, own in matches.items() if own}
-    return found | {"": name for name in names if re.fullmatch(CHANCE, name)}
+    lone = [name for name in names if re.fullmatch(CHANCE, name)]
+    return found | {"": lone[0]} if len(lone) == 1 else found

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -41,12 +42,10 @@ def score(paths: Sequence[Path], group: str | None, experiments: Sequence[str]) 
     if len(experiments) > 2:
         raise InputError("At most two experiments can be compared.")
     count = max(len(paths), len(experiments))
-    files, chosen = (
-        np.resize(np.array(own, object), count) for own in (paths, experiments or [None])
-    )
-    paired = pair(
-        [read(path, group, name) for path, name in zip(files, chosen, strict=True)], group
-    )
+    files = list(islice(cycle(paths), count))
+    chosen = list(islice(cycle(experiments or [""]), count))
+    given = [read(path, group, name) for path, name in zip(files, chosen, strict=True)]
+    paired = pair(given, group)
     names, rows = _names(files, chosen), []
     for title, measure in measures(paired.tables[0]["label"], paired.classes).items():
         known = [own for own in zip(names, paired.tables, strict=True) if _has(title, own[1])]
@@ -89,7 +88,7 @@ def _mean_auc(predictions: pd.DataFrame) -> Statistic:
     return statistics.average(each)
 
 
-def _names(paths: np.ndarray, experiments: np.ndarray) -> list[str]:
+def _names(paths: Sequence[Path], experiments: Sequence[str]) -> list[str]:
     """The shortest that tell the two apart."""
     for names in ([path.name for path in paths], experiments, [path.as_posix() for path in paths]):
         if all(names) and len({*names, DIFFERENCE}) > len(paths):

@@ -21,13 +21,13 @@ def study_named(name: str) -> Study:
     return STUDIES[name]
 
 
-def recipe_named(name: str) -> "Recipe":
+def recipe_named(name: str) -> Recipe:
     if name not in RECIPES:
         raise InputError(f"There is no recipe '{name}'. Use {' or '.join(RECIPES)}.")
     return RECIPES[name]()
 
 
-def headlines() -> list["Headline"]:
+def headlines() -> list[Headline]:
     """Every study's main numbers, from its reference run."""
     from secondlook.runs.reference import open_reference
 

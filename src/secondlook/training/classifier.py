@@ -96,7 +96,7 @@ def train_classifier(
 
 @cached
 def _train(
-    build_task: Callable[[], "Classification"], epochs: int, seed: int
+    build_task: Callable[[], Classification], epochs: int, seed: int
 ) -> tuple[dict[str, np.ndarray], pd.DataFrame, np.ndarray, np.ndarray]:
     task, history = run_training(build_task, epochs, seed)
     validation, test = task.predict(task.split.validation), task.predict(task.split.test)

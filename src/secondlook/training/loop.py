@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,6 @@ from secondlook.training.depthwise import speed_up_depthwise
 from secondlook.training.hardware import Hardware, training_precision
 
 History = list[dict[str, float]]  # a row for each epoch
-Network = TypeVar("Network", bound=nn.Module)
-AnyTask = TypeVar("AnyTask", bound="Task")
 
 
 class Task(ABC):
@@ -47,7 +45,7 @@ class Task(ABC):
     def stops_early(self, history: History) -> bool:
         return False
 
-    def add(self, network: Network) -> Network:
+    def add[Network: nn.Module](self, network: Network) -> Network:
         """Put a network on the device, and in the checkpoints."""
         network.to(self.hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if self.hardware.device == "cpu" and self.hardware.bfloat16:
@@ -68,7 +66,7 @@ class Task(ABC):
         self.scaler.update()
 
 
-def run_training(
+def run_training[AnyTask: "Task"](
     build: Callable[[], AnyTask], epochs: int, seed: int
 ) -> tuple[AnyTask, pd.DataFrame]:
     """Build a task and train it, from its last checkpoint if there is one.
@@ -106,7 +104,9 @@ def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
-def with_weights(network: Network, weights: Mapping[str, np.ndarray]) -> Network:
+def with_weights[Network: nn.Module](
+    network: Network, weights: Mapping[str, np.ndarray]
+) -> Network:
     """The network, after taking its own entries from what `weights_of` gave."""
     network.load_state_dict({name: torch.tensor(weights[name]) for name in network.state_dict()})
     return network

@@ -17,7 +17,7 @@ PLAIN_CALLS = 3  # in which the optimiser and CUDA's libraries set themselves up
 
 
 class Recording(NamedTuple):
-    graph: "torch.cuda.CUDAGraph"
+    graph: torch.cuda.CUDAGraph
     inputs: list[Tensor]
     result: Tensor
 

@@ -144,7 +144,7 @@ def test_all_six_codes_reach_the_reconstruction_and_the_features():
     for branch, level in product(range(2), range(3)):
         changed = [list(own) for own in codes]
         changed[branch][level] = 1 + codes[branch][level]
-        same = list(map(torch.equal, model.reconstruct(changed), before))
+        same = list(map(torch.equal, model.reconstruct(changed), before, strict=True))
         assert same == [branch != 0, branch != 1]
 
 

@@ -81,7 +81,7 @@ def _upright_patches(plain: np.ndarray, changed: np.ndarray) -> np.ndarray:
     outline = plain & (steeper > 0.15) & _widened(changed, 5)
     upright = outline & (flatter < 0.3 * steeper)
     whole, straight = (np.bincount(patches[mask], minlength=count) for mask in (outline, upright))
-    needed = np.where(np.bincount(patches.ravel()) < SMALL_PATCH, 0.3, 0.55)
+    needed = np.where(np.bincount(patches.ravel().astype(int)) < SMALL_PATCH, 0.3, 0.55)
     return np.isin(patches, np.flatnonzero(straight > needed * whole))
 
 

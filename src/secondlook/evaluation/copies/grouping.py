@@ -95,7 +95,7 @@ class Groups:
 
     def merge(self, link: Link) -> None:
         """Join the link's two groups, with no questions asked."""
-        kept, lost = self.numbers[link.first], self.numbers[link.second]
+        kept, lost = int(self.numbers[link.first]), int(self.numbers[link.second])
         if kept == lost:
             return
         move = np.linalg.inv(self._between_scenes(link))
@@ -127,8 +127,8 @@ class Groups:
         return False
 
     def _anchors(self, row: int) -> list[int]:
-        group = self.numbers[row]
-        return sorted({self.widest[group], self.members[group][0]})
+        group = int(self.numbers[row])
+        return sorted({int(self.widest[group]), self.members[group][0]})
 
     def _between_scenes(self, link: Link) -> np.ndarray:
         """The transform from the frame of the first's group to that of the second's."""

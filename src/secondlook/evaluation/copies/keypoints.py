@@ -58,7 +58,7 @@ def _sift(view: np.ndarray, shape: tuple[int, ...], count: int) -> Keypoints:
         return Keypoints(np.zeros((0, 3), np.float16), np.zeros((0, DIMENSIONS), np.int8))
     # Large spots outlast blur and noise.
     best = np.argsort([-spot.response * min(spot.size, 8) for spot in spots], kind="stable")[:count]
-    places = np.array([(*spots[index].pt, spots[index].angle) for index in best])
+    places = np.array([(*spots[index].pt, spots[index].angle) for index in best.tolist()])
     places[:, :2] = (places[:, :2] + 0.5) * np.divide(shape, view.shape)[::-1] - 0.5
     waves = np.sqrt(histograms[best]) @ BASIS  # the root keeps one strong edge from dominating
     waves *= LENGTH / (np.linalg.norm(waves, axis=1, keepdims=True) + 1e-6)

@@ -65,7 +65,9 @@ def lookalikes(
                 alike = signatures[others].reshape(len(others), -1) @ views.T
                 best, view = divmod(int(alike.argmax()), 8)
                 if alike.max() > limit:
-                    found.append(Lookalike(query, others[best], min(float(alike.max()), 1), view))
+                    found.append(
+                        Lookalike(query, int(others[best]), min(float(alike.max()), 1), view)
+                    )
         return found
 
     blocks = [queries[start : start + BLOCK] for start in range(0, len(queries), BLOCK)]

@@ -29,8 +29,8 @@ def attention_weights(answer: Answer) -> None:
     hint = "Large scores overflow. PyTorch's softmax is safe against that."
     expect(answer(patches, tensor([900.0, 0])), [[0, 1], [0.5, 0.5]], hint)
     for random in cases():
-        patches, query = random.normal(size=(3, 5, 4)), random.normal(size=4)
-        _compare(answer, (patches, query), softmax(np.inner(patches, query), 1))
+        drawn, query = random.normal(size=(3, 5, 4)), random.normal(size=4)
+        _compare(answer, (drawn, query), softmax(np.inner(drawn, query), 1))
 
 
 def pool(answer: Answer) -> None:
@@ -39,9 +39,9 @@ def pool(answer: Answer) -> None:
     slips = {"The weights add up to 1 already, so sum, and do not average.": wanted / 3}
     expect(answer(patches, weights), wanted, "Each image has its own weights.", slips)
     for random in cases():
-        patches, weights = random.normal(size=(3, 5, 4)), random.dirichlet(np.ones(5), 3)
-        means = [np.average(own, 0, shares) for own, shares in zip(patches, weights, strict=True)]
-        _compare(answer, (patches, weights), np.array(means))
+        drawn, each = random.normal(size=(3, 5, 4)), random.dirichlet(np.ones(5), 3)
+        means = [np.average(own, 0, shares) for own, shares in zip(drawn, each, strict=True)]
+        _compare(answer, (drawn, each), np.array(means))
 
 
 def cosines(answer: Answer) -> None:

@@ -15,9 +15,9 @@ def histogram(answer: Answer) -> None:
     white = answer(np.full((20, 20), 255, np.uint8))
     expect(white[255], 400, "A white 20×20 image has 400 pixels in the last bin.")
     for random in cases():
-        counts = random.multinomial(600, random.dirichlet(np.full(256, 0.2)))
-        image = random.permutation(np.arange(256, dtype=np.uint8).repeat(counts)).reshape(20, 30)
-        expect(answer(image), counts, "It fails on a random image of 20×30 pixels.")
+        drawn = random.multinomial(600, random.dirichlet(np.full(256, 0.2)))
+        image = random.permutation(np.arange(256, dtype=np.uint8).repeat(drawn)).reshape(20, 30)
+        expect(answer(image), drawn, "It fails on a random image of 20×30 pixels.")
 
 
 def equalising_table(answer: Answer) -> None:
@@ -49,12 +49,12 @@ def clip(answer: Answer) -> None:
     hint = "Counts come as integers, but the result may need fractions."
     expect(answer(np.array([6, 2, 0, 0]), 2), [4.5, 2.5, 0.5, 0.5], hint)
     for random in cases():
-        counts, limit = random.geometric(0.05, random.integers(20, 60)), random.uniform(0.5, 1.8)
-        result, cap = np.asarray(answer(counts, limit)), limit * counts.mean()
-        expect(result.sum(), counts.sum(), "The total should stay as it was.")
-        share = result[counts.argmin()] - counts.min()
+        drawn, limit = random.geometric(0.05, random.integers(20, 60)), random.uniform(0.5, 1.8)
+        result, cap = np.asarray(answer(drawn, limit)), limit * drawn.mean()
+        expect(result.sum(), drawn.sum(), "The total should stay as it was.")
+        share = result[drawn.argmin()] - drawn.min()
         hint = "Every bin should end at its own count or at the cap, plus the same share."
-        expect(result - share, np.where(counts > cap, cap, counts), hint)
+        expect(result - share, np.where(drawn > cap, cap, drawn), hint)
 
 
 def tile_tables(answer: Answer) -> None:

@@ -72,17 +72,17 @@ def train_step(answer: Answer) -> None:
     stale = {"The first step's gradient was used again. Clear it.": [[2.5]]}
     expect(network.weight, [[1.5]], "The second step is wrong.", stale)
     for random in cases():
-        weights, inputs, targets = (random.normal(size=own) for own in ((2, 3), (5, 3), (5, 2)))
+        weights, rows, targets = (random.normal(size=own) for own in ((2, 3), (5, 3), (5, 2)))
         network = nn.Linear(3, 2, bias=False)
         network.weight.data = torch.tensor(weights).float()
-        given = (torch.tensor(own).float() for own in (inputs, targets))
+        given = (torch.tensor(own).float() for own in (rows, targets))
         loss = answer(network, torch.optim.SGD(network.parameters(), 0.1), *given)
         misses, hint = (
-            inputs @ weights.T - targets,
+            rows @ weights.T - targets,
             "It fails on 5 random rows with 2 outputs each.",
         )
         expect(loss, np.mean(misses**2), hint)
-        expect(network.weight, weights - 0.1 * 2 * misses.T @ inputs / misses.size, hint)
+        expect(network.weight, weights - 0.1 * 2 * misses.T @ rows / misses.size, hint)
 
 
 def look_up(answer: Answer) -> None:

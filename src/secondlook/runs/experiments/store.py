@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 import safetensors.numpy
 
+from secondlook._support.spreadsheets import from_csv, to_csv
 from secondlook.runs import folder
 from secondlook.runs.experiments.plan import Experiment
 from secondlook.runs.folder import RunFolder
@@ -38,7 +39,7 @@ class Outcome:
     weights: Mapping[str, np.ndarray] = field(default_factory=dict)  # only if a picture needs them
     stand_in: str = ""  # what took the place of weights that could not be had
 
-    def using(self, backbone: "Backbone") -> Self:
+    def using(self, backbone: Backbone) -> Self:
         """With the checksum of the pretrained weights behind it."""
         return replace(self, pretrained={backbone.name: backbone.weights_checksum})
 
@@ -53,7 +54,7 @@ class Finished:
     @classmethod
     def of(cls, experiment: Experiment, outcome: Outcome, about: Mapping[str, Any]) -> Self:
         files = {
-            f"{name}.csv.gz": gzip.compress(folder.to_csv(table), mtime=0)
+            f"{name}.csv.gz": gzip.compress(to_csv(table), mtime=0)
             for name, table in outcome.tables.items()
         }
         halved = {name: _halved(array) for name, array in outcome.weights.items()}
@@ -94,7 +95,7 @@ class Finished:
     def table(self, name: str) -> pd.DataFrame | None:
         if (content := self.files.get(f"{name}.csv.gz")) is None:
             return None
-        return folder.from_csv(BytesIO(gzip.decompress(content)), TEXT_COLUMNS)
+        return from_csv(BytesIO(gzip.decompress(content)), TEXT_COLUMNS)
 
     def weights(self) -> dict[str, np.ndarray]:
         return safetensors.numpy.load(self.files[WEIGHTS]) if WEIGHTS in self.files else {}

@@ -61,6 +61,6 @@ def _is_same(one: bytes, other: bytes) -> bool:
     try:
         tables = (pd.read_csv(BytesIO(own)) for own in (one, other))
         pd.testing.assert_frame_equal(*tables, check_dtype=False, rtol=2e-5, atol=1e-6)
-    except (AssertionError, ValueError):
+    except AssertionError, ValueError:
         return False
     return True

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
+from secondlook._support.spreadsheets import to_csv
 from secondlook.errors import InputError
 from secondlook.runs import folder, workers
 from secondlook.runs.runner import is_current
@@ -37,7 +38,7 @@ def sweep(runs: Sequence[Combination], out: Path, jobs: int | None, scheduler: s
             "runs": [run.folder.name for run in done],
             "failed": problems,
         }
-        files = {TABLE: folder.to_csv(table), PLOT: png.getvalue()}
+        files = {TABLE: to_csv(table), PLOT: png.getvalue()}
         folder.write(out, record, files, name=RECORD)
         print(f"{TABLE} and {PLOT} are in {out}.")
     if problems:

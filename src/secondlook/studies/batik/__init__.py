@@ -24,7 +24,7 @@ def downloads() -> Downloads:
     }
 
 
-def headlines(run: "RunFolder") -> list["Headline"]:
+def headlines(run: RunFolder) -> list[Headline]:
     from secondlook.report.headlines import Headline, estimates_in
     from secondlook.studies.batik import published
 
@@ -35,7 +35,7 @@ def headlines(run: "RunFolder") -> list["Headline"]:
     return [Headline("Batik: accuracy with flips", "%", paper, as_published, sound, best, note)]
 
 
-def best_recipe() -> "Recipe":
+def best_recipe() -> Recipe:
     from secondlook.studies.batik.recipe import Textures
 
     return Textures()

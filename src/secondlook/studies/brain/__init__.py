@@ -26,7 +26,7 @@ def downloads() -> Downloads:
     }
 
 
-def headlines(run: "RunFolder") -> list["Headline"]:
+def headlines(run: RunFolder) -> list[Headline]:
     from secondlook.report.headlines import Headline, estimates_in
     from secondlook.studies.brain.architectures import SSDHR
     from secondlook.studies.brain.published import ACCURACIES
@@ -39,13 +39,13 @@ def headlines(run: "RunFolder") -> list["Headline"]:
     return [Headline(title, "%", claim.published, as_published, sound, best, note)]
 
 
-def best_recipe() -> "Recipe":
+def best_recipe() -> Recipe:
     from secondlook.studies.brain.recipe import Scans
 
     return Scans()
 
 
-def papers_recipe() -> "Recipe":
+def papers_recipe() -> Recipe:
     from secondlook.studies.brain.recipe import PapersNetwork
 
     return PapersNetwork()

@@ -34,7 +34,7 @@ class Baseline(NamedTuple):
         return "-".join([self.network, *self.recurrent])
 
     @property
-    def relative(self) -> "Baseline | None":
+    def relative(self) -> Baseline | None:
         return self._replace(network=RELATIVES[self.network]) if self.network in RELATIVES else None
 
 

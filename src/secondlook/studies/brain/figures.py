@@ -81,3 +81,19 @@ def ladder(scores: pd.DataFrame) -> Figure:
     axes[0].set_yticks(range(len(models)), models)
     axes[0].set_ylim(len(models) - 0.5, -0.5)
     return with_legend(figure, axes[0])
+
+
+def by_split(scores: pd.DataFrame) -> dict[str, Figure]:
+    """For each rung of the ladder, a bar for each model. All have the same axes."""
+    models, frames = list(scores["model"].unique()), {}
+    for split in LADDER:
+        (colour, _, label), rows = SPLIT_STYLES[split], scores[scores["split"] == split]
+        frames[label], (axis,) = panels(1, 1, 0.7 + 0.22 * len(models))
+        places = rows["model"].map(models.index)
+        axis.barh(places, rows["accuracy"], 0.7, color=colour, alpha=0.6)
+        axis.hlines(places, rows["low"], rows["high"], INK, lw=0.9)
+        for place, value in zip(places, rows["accuracy"], strict=True):
+            axis.text(1, place, f"{value:.1f}", va="center", fontsize=8)
+        axis.set(xlim=(0, 100), ylim=(len(models) - 0.5, -0.5), xlabel=f"accuracy (%), {label}")
+        axis.set_yticks(range(len(models)), models)
+    return frames

@@ -39,7 +39,9 @@ def restyled(grey: np.ndarray, like: np.ndarray) -> dict[str, np.ndarray]:
     }
     models, versions, combined = like[np.arange(len(grey)) % len(like)], {"unchanged": grey}, grey
     for name, change in changes.items():
-        versions[name], combined = (np.stack([*map(change, v, models)]) for v in (grey, combined))
+        versions[name], combined = (
+            np.stack([*map(change, v, models, strict=True)]) for v in (grey, combined)
+        )
     return versions | {"all three": combined}
 
 

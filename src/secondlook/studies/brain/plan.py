@@ -34,7 +34,7 @@ def stricter_split(limit: float) -> str:
     return f"patients, alike from {limit:g}"
 
 
-def plan(settings: "Settings") -> Plan:
+def plan(settings: Settings) -> Plan:
     scale: Fidelity = "paper's scale" if settings.profile == "paper" else "scaled down"
     files = Experiment("files", settings=_of(settings, "images", "stricter"))
     return {
@@ -49,7 +49,7 @@ def plan(settings: "Settings") -> Plan:
     }
 
 
-def _ssdhr(settings: "Settings", scale: Fidelity) -> Part:
+def _ssdhr(settings: Settings, scale: Fidelity) -> Part:
     own = _of(settings, "size", "width", "epochs", "groups", "lambda1", "lambda2")
     seeds = [settings.seed + repeat for repeat in range(settings.seeds)]
     return Part(
@@ -63,7 +63,7 @@ def _ssdhr(settings: "Settings", scale: Fidelity) -> Part:
     )
 
 
-def _simple(settings: "Settings") -> Part:
+def _simple(settings: Settings) -> Part:
     splits = OFFICIAL, *LADDER
     return Part(
         [
@@ -78,7 +78,7 @@ def _simple(settings: "Settings") -> Part:
     )
 
 
-def _best(settings: "Settings") -> Part:
+def _best(settings: Settings) -> Part:
     own = _of(settings, "attention_backbone", "attention_size", "attention_epochs", "views")
     splits = OFFICIAL, *reversed(LADDER), *map(stricter_split, settings.stricter)
     return Part(
@@ -91,7 +91,7 @@ def _best(settings: "Settings") -> Part:
     )
 
 
-def _frozen(settings: "Settings") -> Part:
+def _frozen(settings: Settings) -> Part:
     own, wanted = _of(settings, "baseline_size", "head_epochs"), settings.baselines
     models = [model for name in wanted for model in (PRETRAINED[name], PRETRAINED[name].relative)]
     return Part(
@@ -107,7 +107,7 @@ def _frozen(settings: "Settings") -> Part:
     )
 
 
-def _contest(settings: "Settings", scale: Fidelity) -> Part:
+def _contest(settings: Settings, scale: Fidelity) -> Part:
     own = _of(settings, "contest_size", "contest_epochs")
     designed = own | _of(settings, "width", "groups", "lambda1", "lambda2")
     names = [SSDHR, LENET, *(PRETRAINED[name].name for name in settings.trained_baselines)]
@@ -124,7 +124,7 @@ def _contest(settings: "Settings", scale: Fidelity) -> Part:
     )
 
 
-def _fine_tuned(settings: "Settings", scale: Fidelity) -> Part:
+def _fine_tuned(settings: Settings, scale: Fidelity) -> Part:
     own, splits = _of(settings, "tuning_size", "tuning_epochs"), (OFFICIAL, PATIENTS)
     return Part(
         [
@@ -138,7 +138,7 @@ def _fine_tuned(settings: "Settings", scale: Fidelity) -> Part:
     )
 
 
-def _ablation(settings: "Settings", scale: Fidelity) -> Part:
+def _ablation(settings: Settings, scale: Fidelity) -> Part:
     whole = _of(settings, "size", "width", "epochs", "groups", "lambda1", "lambda2")
     own = whole | {key: getattr(settings, f"ablation_{key}") for key in ("size", "width", "epochs")}
     count = settings.ablation_folds
@@ -165,6 +165,6 @@ def _folds(
     ]
 
 
-def _of(settings: "Settings", *names: str) -> dict[str, Any]:
+def _of(settings: Settings, *names: str) -> dict[str, Any]:
     """The images and the seed make the splits, so they bear on every experiment."""
     return {name: getattr(settings, name) for name in ("images", "seed", *names)}

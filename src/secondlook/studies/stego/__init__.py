@@ -18,7 +18,7 @@ def downloads() -> Downloads:
     return {source.name: partial(locate, source) for source in SOURCES.values()}
 
 
-def headlines(run: "RunFolder") -> list["Headline"]:
+def headlines(run: RunFolder) -> list[Headline]:
     from secondlook.evaluation.intervals import mean
     from secondlook.report.headlines import Headline, estimates_in
     from secondlook.studies.stego.published import QUALITY

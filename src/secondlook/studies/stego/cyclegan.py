@@ -155,7 +155,9 @@ class CycleGanTraining(Task):
             losses, fakes = generator_losses(self.generators, self.discriminators, batch)
         self.discriminators.requires_grad_(True)
         with self.autocast():
-            discriminator_losses = sum(map(discriminator_loss, self.discriminators, batch, fakes))
+            discriminator_losses = sum(
+                map(discriminator_loss, self.discriminators, batch, fakes, strict=True)
+            )
         self.descend(losses.sum() + discriminator_losses, *self.optimisers)
         return dict(zip(DOMAINS, losses, strict=True))
 

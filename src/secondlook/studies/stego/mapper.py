@@ -71,7 +71,7 @@ def train_mapper(
 
 @cached
 def _train(
-    build_task: Callable[[], "MapperTraining"], epochs: int, seed: int
+    build_task: Callable[[], MapperTraining], epochs: int, seed: int
 ) -> tuple[dict[str, np.ndarray], pd.DataFrame]:
     task, history = run_training(build_task, epochs, seed)
     return weights_of(task.network), history
@@ -95,7 +95,7 @@ class MapperTraining(Task):
             images = self.versions[rows, rng.integers(self.versions.shape[1], size=len(rows))]
             if self.config.damage:
                 images = np.stack([self.config.damage(image, rng) for image in images])
-            batches.append((as_tensor(images, self.hardware), self.targets[rows]))
+            batches.append((as_tensor(images, self.hardware), self.targets[rows.tolist()]))
         return batches
 
     def step(self, batch: tuple[Tensor, Tensor], number: int) -> dict[str, Tensor]:
