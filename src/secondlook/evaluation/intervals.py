@@ -34,7 +34,7 @@ def interval(statistic: Statistic) -> Estimate:
         return NOT_RUN
     size, clusters = 1.0, 1 / (weights**2).sum()  # fewer, if some are far larger than others
     if len(weights) > 1:
-        variance = (errors**2 / (1 - weights)).sum()
+        variance = (errors**2).sum()
         size = min(images, share * (1 - share) / variance if variance > 1e-20 else np.inf)
         sure, rough = t.ppf(0.975, np.maximum([images - 1, clusters - 1], 1))
         size *= min(1, sure / rough) ** 2

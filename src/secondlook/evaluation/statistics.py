@@ -1,7 +1,7 @@
 """Scores between 0 and 1, each with what every cluster of images adds to its error.
 
 Images of one patient tend to fail together. So a score's variance is summed over such clusters,
-and not over the images (the "linearisation" of survey statistics).
+and not over the images: a jackknife, in which each cluster's effect is worked out, not refitted.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from scipy.stats import rankdata
 
 class Statistic(NamedTuple):
     value: float
-    errors: pd.Series  # by cluster; they sum to zero
+    errors: pd.Series  # by cluster: how far the value would fall without it
     weights: pd.Series  # each cluster's share of the evidence
     images: float  # as many independent images would say as much, at best
 
@@ -81,11 +81,17 @@ def auc(positive: np.ndarray, scores: np.ndarray, clusters: np.ndarray, images: 
     share_below = others_below / (len(scores) - own_side)
     wins = np.where(positive, share_below, 1 - share_below)
     value, balance = wins[positive].mean(), 4 * positive.mean() * (1 - positive.mean())
-    return _by_cluster(value, (wins - value) / own_side, 0.5 / own_side, clusters, balance * images)
+    errors = (wins - value) / own_side
+    return _by_cluster(value, errors, 1 / own_side, clusters, balance * images)
 
 
 def _by_cluster(
-    value: float, errors: np.ndarray, weights: np.ndarray, clusters: np.ndarray, images: float
+    value: float, errors: np.ndarray, shares: np.ndarray, clusters: np.ndarray, images: float
 ) -> Statistic:
-    sums = pd.DataFrame({"errors": errors, "weights": weights}).groupby(clusters).sum()
-    return Statistic(float(value), sums["errors"], sums["weights"], images)
+    """Each row has one of the `errors`, and is one of the `shares` of a mean."""
+    numbers, names = pd.factorize(clusters)
+    errors, shares = np.bincount(numbers, errors), np.bincount(numbers, shares)
+    # A large cluster pulls the mean towards itself, which hides part of its error.
+    errors = errors / (1 - shares).clip(1 / max(len(names), 2)) * np.sqrt(1 - 1 / len(names))
+    weights = shares / shares.sum()
+    return Statistic(float(value), pd.Series(errors, names), pd.Series(weights, names), images)
