@@ -61,9 +61,9 @@ def test_search_finds_a_chapter(site, browser):
     page = browser.new_page()
     page.goto(f"{site}search.html?q=AdaCos")
     assert "Brain" in page.locator("#search-results a[href^='brain.html']").first.inner_text()
-    page.goto(f"{site}search.html?q=twin_gain")
+    page.goto(f"{site}search.html?q=nunique")
     page.locator("#search-results .context").first.wait_for()
-    assert "twin_gain" not in page.locator("#search-results ul").inner_text()
+    assert "nunique" not in page.locator("#search-results ul").inner_text()
 
 
 def opened(browser, built, name, **options):

@@ -32,7 +32,8 @@ def interval(statistic: Statistic) -> Estimate:
     share, errors, weights, images = statistic
     if np.isnan(share):
         return NOT_RUN
-    size, clusters = 1.0, 1 / (weights**2).sum()  # fewer, if some are far larger than others
+    # A few large clusters decide the variance, so they count as fewer (Satterthwaite, 1946).
+    size, clusters = 1.0, (weights**2).sum() ** 2 / (weights**4).sum()
     if len(weights) > 1:
         variance = (errors**2).sum()
         size = min(images, share * (1 - share) / variance if variance > 1e-20 else np.inf)

@@ -156,6 +156,17 @@ class Run:
         if THIS in runs:
             self._files[f"figures/{name}.png"] = png
 
+    def frames(
+        self,
+        frames: Mapping[str, Figure],
+        first: str,
+        caption: str,
+        uses: Sequence[str] = (),
+        slides: bool = False,
+    ) -> None:
+        """Figures of this run for the reader to pick among. They are not saved."""
+        page.show_frames(frames, first, caption, self._small_print(uses, [THIS]), slides)
+
     def finish(self) -> None:
         """Write the run folder."""
         record = self._save()
