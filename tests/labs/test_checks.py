@@ -52,7 +52,7 @@ def test_another_right_answer_passes(name, style):
         ("cut_out", "image.copy()", "np.ones_like(image)", "stay as it was"),
         ("cut_out", "top, left = rng", "size = 3; top, left = rng", "2×2 square"),
         ("nearest_label", "(known - query) ** 2", "abs(known - query)", "formula"),
-        ("turn", "np.radians(degrees)", "np.radians(abs(degrees))", "-90°"),
+        ("turn", "np.radians(degrees)", "np.radians(abs(degrees))", "-71°"),
         ("pack_bits", "responses > 0", "responses > 0.5", "however small"),
         (
             "respond",
@@ -78,6 +78,9 @@ def test_another_right_answer_passes(name, style):
         ("centre_loss", "features - centres[labels]", "features[labels] - centres[labels]",
          "random tensors"),
         ("make_autoencoder", "nn.Sigmoid()", "nn.Softmax(1)", "black or white"),
+        ("make_autoencoder", "nn.ReLU(), nn.Linear(64, pixels))\n    return nn.Sequential(encoder, "
+         "decoder.append(nn.Sigmoid()))", "nn.Linear(64, pixels))\n    return nn.Sequential("
+         "encoder, decoder.append(nn.Hardtanh(0, 1)))", "needs a ReLU"),
         ("look_up", "((images[:, None] - keys[None]) ** 2).sum(axis=2)",
          "(images[:, None] - keys[None]).sum(axis=2) ** 2", "Square each difference"),
         ("psnr", "output - target", "output + target", "random pictures"),

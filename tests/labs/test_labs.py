@@ -127,13 +127,14 @@ def test_marks_follow_the_ticks_and_each_lost_one_has_its_reason(tmp_path):
     submit(tmp_path / "tried.ipynb", ticked, wrong)
     submit(tmp_path / "upwards.ipynb", ticked.replace("np.log10", "log"), "log = np.log10")
     submit(tmp_path / "class/spoilt.ipynb", ticked, f"{wrong}\nlab.check(psnr)")
+    submit(tmp_path / "below.ipynb", f"{wrong}\nlab.check(psnr)", PSNR)
     table = marks(tmp_path)
-    assert table["marks"].tolist() == ["0", "1", "1", "1"]
+    assert table["marks"].tolist() == ["1", "0", "1", "1", "1"]
     assert table["reasons"]["class/spoilt.ipynb"].startswith("psnr: Use the logarithm to base 10.")
     lines = (tmp_path / "marks-feedback/class/spoilt.ipynb.txt").read_text("utf-8").splitlines()
     assert lines[0] == "class/spoilt.ipynb: 0 of 6 marks"
     assert lines[2] == "✗ psnr: Use the logarithm to base 10."
-    assert lines[3] == "✗ make_autoencoder: No cell that runs defines it. Was it renamed?"
+    assert lines[3].startswith("✗ make_autoencoder: No cell that runs defines it.")
 
 
 @pytest.mark.parametrize("is_killed", [False, True])

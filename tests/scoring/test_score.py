@@ -137,9 +137,47 @@ def test_a_second_file_that_does_not_fit_is_refused(score, spoil, message):
         score(predictions(), spoil(predictions()))
 
 
-def test_classes_numbered_from_another_start_are_refused(score):
-    with pytest.raises(secondlook.InputError, match="numbered alike"):
-        score(pd.DataFrame({"label": [1, 2, 3, 3], "predicted": [0, 1, 2, 2]}))
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("label,pred/1,0/2,1/3,2", "numbered alike"),
+        ("label,pred/1,0/2,1/3,1", "numbered alike"),
+        ("label,pred/-1,0/1,1", "numbered alike"),
+        ("label,pred/no_tumor,no tumor/glioma,glioma", "named or numbered alike"),
+        ("label,pred/0,0/1,1/NA,1", "empty in row 3"),
+        ("label,pred/a,a/b,b/nan,nan", "empty in row 3"),
+        ("true_label,label,pred/0,1,1/1,0,0", "any of label, true_label"),
+        ("label,pred,p_1,score_1/0,0,.1,.9/1,1,.9,.1", "any of p_1, score_1"),
+        ("[" + 70_000 * "1," + "]", "needs a header"),
+    ],
+    ids=range(9),
+)
+def test_a_file_that_would_score_wrongly_is_refused(score, text, message):
+    with pytest.raises(secondlook.InputError, match=message):
+        score(text.replace("/", "\n"))
+
+
+def test_names_in_another_encoding_are_not_taken_for_one_another(tmp_path):
+    (path := tmp_path / "a.csv").write_text("label,pred\nщит,дым\nдым,щит", "cp1251")
+    with pytest.raises(secondlook.InputError, match="not UTF-8"):
+        secondlook.score(path)
+
+
+def test_an_experiment_that_is_not_there_is_refused(score):
+    with pytest.raises(secondlook.InputError, match="no column 'experiment'"):
+        score(predictions(), experiment=["x", "y"])
+
+
+def test_probabilities_that_are_numbered_by_their_place_give_no_auc(score):
+    assert "has no AUC" in str(score("label,pred,prob_0,prob_1\n1,1,.9,.1\n2,2,.1,.9"))
+
+
+def test_numbers_and_paths_pair_however_they_are_written(score):
+    first = "file,y_test,pred\n0.png,10,1.0e+01\n1.png,2,2.0e+00"
+    second = "file,pred,patient,group\nC:\\d\\1.png,2,NA,a\nC:\\d\\0.png,10,NA,a"
+    scores = score(first, second)
+    assert set(scores.table["value"]) == {100, 0}
+    assert "2 groups, by patient" in str(scores)
 
 
 def test_a_class_name_stays_text_in_every_format(score):

@@ -19,8 +19,8 @@ SUFFIXES = (".png", ".jpg", ".jpeg")
 def hide(secret: OneImage, cover: OneImage, out: PathName | None = None) -> np.ndarray:
     """The cover, slightly changed so that it holds the secret, as 8-bit RGB.
 
-    The secret survives PNG, and JPEG at quality 90 or more. It is not encrypted. With `out`, the
-    result is saved there too, as .png or .jpg.
+    The secret survives PNG, and one save as JPEG at quality 90. It is not encrypted. With `out`,
+    the result is saved there too, as .png or .jpg.
     """
     path = _new_file(out)
     return _saved(sending.hide(read_one(secret), read_one(cover)), path)

@@ -49,7 +49,8 @@ class Attempt:
     def _takes_the_place(self, name: str, answer: Answer) -> bool:
         """A name that is used again for something else takes no mark away."""
         is_defined = getattr(answer, "__name__", "") == name and answer.__module__ == "__main__"
-        return name not in self.ticked and (is_defined or name not in self.answers)
+        has_tick = name in self.ticked and not self.problems[name]
+        return not has_tick and (is_defined or name not in self.answers)
 
     def _note_tick(self, name: str, answer: Answer, problem: str | None) -> None:
         self.ticked.add(name)
@@ -60,7 +61,8 @@ class Attempt:
         self._save()
 
     def _note_error(self, raised: BaseException | None) -> None:
-        if raised and not self.first_error:
+        is_symptom = self.first_error == UNWRITTEN and not isinstance(raised, SyntaxError)
+        if raised and self.first_error in ("", UNWRITTEN) and not is_symptom:
             is_unwritten = isinstance(raised, NotImplementedError)
             self.first_error = UNWRITTEN if is_unwritten else f"first error: {raised!r:.200}"
             self._save()

@@ -20,7 +20,10 @@ from secondlook.labs.checking import Lab
 from secondlook.labs.checks import LABS
 
 COLUMNS = ["file", "lab", "marks", "out_of", "failed", "note", "reasons"]
-NOT_DEFINED, LONGEST_REASON = "No cell that runs defines it. Was it renamed?", 500
+NOT_DEFINED, LONGEST_REASON = (
+    "No cell that runs defines it. Was it renamed, or has its cell an error?",
+    500,
+)
 # A download would count against the time limit, and no check needs one.
 _SETTINGS = {"SECONDLOOK_OFFLINE": "1", "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"}
 _OPENS_A_LAB = re.compile(rf"""Lab\(["']({"|".join(LABS)})["']\)""")
@@ -52,7 +55,11 @@ def _mark_one(path: Path, seconds: float) -> dict[str, object]:
     if not opened:
         return {"note": "not marked: no cell opens one of the labs"}
     problems, note = _run(opened[1], cells, seconds)
-    absent = "It was not reached." if note.startswith(("stopped", "crashed")) else NOT_DEFINED
+    absent = (
+        "The run ended in it, or before it."
+        if note.startswith(("stopped", "crashed"))
+        else NOT_DEFINED
+    )
     problems = {name: problems.get(name, absent) for name in Lab(opened[1]).exercises}
     failed = {
         name: " ".join(text.split())[:LONGEST_REASON] for name, text in problems.items() if text

@@ -12,7 +12,7 @@ from secondlook.data.labels.names import Finder, composed, plain
 from secondlook.errors import InputError, listing
 from secondlook.scoring.reading import Predictions
 
-MOST_CLASSES = 2000
+MOST_CLASSES, STRAY_SHARE = 2000, 0.05
 
 
 @dataclass
@@ -118,11 +118,9 @@ def _require_same_classes(
         raise InputError(f"Every true label is '{present.pop()}'. Scores need two classes or more.")
     if not (strange := sorted(called - present)) and len(classes) <= MOST_CLASSES:
         return
-    is_shifted = all(plain(name).isdecimal() for name in present | called) and any(
-        {int(plain(name)) + step for name in called} == {int(plain(name)) for name in present}
-        for step in (-1, 1)
-    )
-    if is_shifted or len(strange) >= len(present) or not called & present:
+    # A test set may lack a class that is predicted now and then. One in another's place is a slip.
+    is_misnamed = present - called and np.mean(~np.isin(predicted, labels)) >= STRAY_SHARE
+    if is_misnamed or len(strange) >= 10 * len(present):
         raise InputError(
             f"{own.path} predicts {listing(sorted(called), 5)}, but the true labels are "
             f"{listing(sorted(present), 5)}. Give both as classes, named or numbered alike."
@@ -151,7 +149,8 @@ def _chances(
             high, low = lone[predicted == one], lone[predicted == other]
             if len(high) and len(low) and high.min() >= low.max():
                 values = {one: lone}
-    if len(tested) == 2 and len(values) == 1:
+    is_numbered_otherwise = by_name.keys() - {"", *map(plain, classes)}
+    if len(tested) == 2 and len(values) == 1 and not is_numbered_otherwise:
         ((number, chance),) = values.items()
         values[tested.sum() - number] = -chance  # only the order counts
     if len(values) < len(tested):

@@ -26,6 +26,8 @@ def readings(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Rea
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         lines = file.readlines()
     for number, line in enumerate(lines[:MOST_TITLE_LINES]):
+        if len(line) > csv.field_size_limit():
+            return  # no table has such a header
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             headings = [cell.strip() for cell in cells]

@@ -87,13 +87,17 @@ def cut_out(answer: Answer) -> None:
 def turn(answer: Answer) -> None:
     image = np.arange(1.0, 26).reshape(5, 5)
     expect(answer(image, 0), image, "Turning by 0° should change nothing.")
-    slips = {"It turns clockwise. Remember that rows count downwards.": np.rot90(image, -1)}
+    # At the very edge, rounding errors may put a source outside, so the border is not judged.
+    image, inner = np.arange(1.0, 50).reshape(7, 7), np.s_[1:-1, 1:-1]
+    result = np.asarray(answer(image, 90))
+    expect(result.shape, image.shape, "The result should be as large as the image.")
+    slips = {"It turns clockwise. Remember that rows count downwards.": np.rot90(image, -1)[inner]}
     hint = "90° is wrong. Is the angle in radians, the centre (size − 1) / 2, and do you round?"
-    expect(answer(image, 90), np.rot90(image), hint, slips)
+    expect(result[inner], np.rot90(image)[inner], hint, slips)
     turned = np.asarray(answer(np.ones((21, 21)), 45))
     require(turned[0, 0] == turned[-1, -1] == 0, "A pixel whose source is outside should be 0.")
     require(turned[5:16, 5:16].all(), "There are holes. Ask where each output pixel comes from.")
-    for random, degrees in zip(cases(), (-90, 23, -37, 141, 200, -8), strict=True):
+    for random, degrees in zip(cases(), (-71, 23, -37, 141, 200, -8), strict=True):
         side = int(random.integers(8, 14))
         image = random.uniform(1, 2, (side, side))
         wanted = ndimage.rotate(image, degrees, reshape=False, order=0, mode="grid-constant")

@@ -44,11 +44,12 @@ def make_autoencoder(answer: Answer) -> None:
         )
         linear = codes + encoder(-rows) - 2 * encoder(0 * rows)
         require(linear.abs().max() > 0.01, "The encoder is linear. It needs a ReLU inside.")
-        # Without one, opposite codes would draw pictures that lie opposite about that of zero.
-        ahead, behind, middle = (decoder(codes * own).logit(1e-6) for own in (0.5, -0.5, 0))
-        require(
-            (ahead + behind - 2 * middle).abs().max() > 0.01, "The decoder needs a ReLU inside."
-        )
+        # Without one, opposite codes draw pictures that lie opposite, before or after the end.
+        pictures = torch.stack([decoder(codes * own) for own in (0.5, -0.5, 0)])
+        is_grey = ((pictures > 0) & (pictures < 1)).all(0)
+        for ahead, behind, middle in (pictures, pictures.logit(1e-6)):
+            bend = (ahead + behind - 2 * middle).where(is_grey, 0)
+            require(bend.abs().max() > 1e-3, "The decoder needs a ReLU inside.")
         for part, inputs in ((encoder, rows), (decoder, codes)):
             is_blind = torch.equal(part(-inputs.abs()), part(0 * inputs))
             require(not is_blind, "A ReLU comes too early. It belongs between the two layers.")

@@ -94,7 +94,7 @@ def join_patients(answer: Answer) -> None:
 
 
 def split_groups(answer: Answer) -> None:
-    for random, share in zip(cases(), (0.25, 0.5, 0.8, 0.1, 0.6), strict=False):
+    for random, share in zip(cases(), (0.25, 0.5, 0.75, 0.125, 0.375), strict=False):
         groups = random.permutation(np.arange(3, 203, 5).repeat(random.integers(1, 6, 40)))
         sides = answer(groups, share, np.random.default_rng(0))
         require(len(sides) == 2, "Return two arrays: the rows to train on, and those to test on.")

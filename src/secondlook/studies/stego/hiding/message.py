@@ -15,7 +15,7 @@ CONTENT, MENDED = WORD - REDUNDANT, REDUNDANT // 2
 MARK, FORMAT = b"SL", 1
 HEADER = struct.Struct("<2sBIII")  # the mark, the format, the length, the width and the height
 CHECKSUM = struct.Struct("<I")
-ALTERED = "Resizing, cropping, editing, or JPEG below quality 90 destroys one."
+ALTERED = "Resizing, cropping, editing, a second JPEG, or one below quality 90 destroys one."
 
 
 class Message(NamedTuple):
