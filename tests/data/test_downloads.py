@@ -15,7 +15,7 @@ import pytest
 import timm
 import torch
 from filelock import FileLock
-from huggingface_hub import constants, file_download
+from huggingface_hub import constants
 from PIL import Image
 from scipy.stats import zscore
 
@@ -163,8 +163,8 @@ def host(cache, tmp_path, monkeypatch):
         monkeypatch.setattr(sources, "KAGGLE", host.url)
         monkeypatch.setattr(constants, "ENDPOINT", host.url)
         template = host.url + "/{repo_id}/resolve/{revision}/{filename}"
-        for module in (constants, file_download):  # older versions of the hub read the second
-            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10)  # whatever the user has set
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         yield host
         finished.set()

@@ -62,7 +62,7 @@ def captioned(image):
 
 def augmented(image, seed):
     random = np.random.default_rng(seed)
-    left, top, right, bottom = random.integers(0, image.width // 8, 4)
+    left, top, right, bottom = random.integers(0, image.width // 8, 4).tolist()
     image = image.crop((left, top, image.width - right, image.height - bottom))
     image = image.rotate(random.uniform(0, 360), BICUBIC)
     image = ImageEnhance.Brightness(image).enhance(random.uniform(0.7, 1.2))

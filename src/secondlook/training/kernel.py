@@ -46,7 +46,7 @@ def for_every_class(linear: Any) -> tuple[np.ndarray, np.ndarray]:
     """A linear model's slopes and offsets. With two classes, scikit-learn has only the second's."""
     slopes, offsets = linear.coef_, linear.intercept_
     if len(slopes) == 1:
-        return np.vstack([0 * slopes, slopes]), np.append(0, offsets)
+        return np.vstack([0 * slopes, slopes]), np.concatenate([0 * offsets, offsets])
     return slopes, offsets
 
 

@@ -80,12 +80,15 @@ def _simple(settings: Settings) -> Part:
 
 def _best(settings: Settings) -> Part:
     own = _of(settings, "attention_backbone", "attention_size", "attention_epochs", "views")
-    splits = OFFICIAL, *reversed(LADDER), *map(stricter_split, settings.stricter)
+    others = TWINS, SHUFFLED, *map(stricter_split, settings.stricter)
     return Part(
-        _folds(BEST, "", splits, settings.folds, own),
+        [
+            *_folds(BEST, "", (OFFICIAL, PATIENTS), FOLDS, own),  # so every image has a prediction
+            *_folds(BEST, "", others, settings.folds, own),
+        ],
         f"DINOv2-{settings.attention_backbone} at {settings.attention_size} px, "
-        f"{settings.views} views, {settings.attention_epochs} epochs; "
-        f"{settings.folds} of {FOLDS} folds",
+        f"{settings.views} views, {settings.attention_epochs} epochs; all the folds of patients, "
+        f"and {settings.folds} of {FOLDS} on the other splits",
         "paper's scale",
         is_light=True,
     )

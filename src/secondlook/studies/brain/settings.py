@@ -90,14 +90,14 @@ class Settings(ExperimentSettings):
         "side at which all ten models train from scratch; at least 96 for the large ones",
         smoke=32,
         quick=96,
-        full=128,
+        full=96,
         paper=224,
     )
     contest_epochs: PositiveInt = parameter(
-        "passes for each of them", smoke=1, quick=4, full=40, paper=200
+        "passes for each of them", smoke=1, quick=4, full=20, paper=200
     )
     tuning_size: Side = parameter(
-        "side at which baselines are fine-tuned", smoke=96, quick=96, paper=224, ge=96
+        "side at which baselines are fine-tuned", smoke=96, quick=96, full=128, paper=224, ge=96
     )
     tuning_epochs: PositiveInt = parameter(
         "passes for fine-tuning", smoke=1, quick=2, full=6, paper=30
