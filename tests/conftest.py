@@ -151,7 +151,7 @@ def tiny_networks(tmp_path_factory, random_weights, esrgan_folder):
             patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
         patch.setattr(PapersNetwork, "design", Design(size=32, width=4))
         patch.setattr(PapersNetwork, "epochs", 1)
-        patch.setattr("secondlook.studies.retina.pipeline.RATE", 6e-3)  # from random weights
+        patch.setattr("secondlook.studies.retina.pipeline.enough_epochs", lambda epochs, _: epochs)
         patch.setattr("secondlook.studies.retina.weights.provided", lambda _: esrgan_folder)
         for name, value in {"NETWORK": TINY, "SIZE": 64, "LAYERS": (2,)}.items():
             patch.setattr(f"secondlook.models.familiarity.{name}", value)
