@@ -16,7 +16,6 @@ from torch.nn.functional import cross_entropy
 from secondlook._support.cache import cached
 from secondlook.training.hardware import Hardware
 from secondlook.training.loop import History, Task, run_training, weights_of, with_weights
-from secondlook.training.replay import Replayed, can_replay
 from secondlook.training.schedules import Schedule
 
 
@@ -34,7 +33,6 @@ class Classifier(nn.Module):
     selected_by = "validation_loss"  # or "validation_error", the share of wrong answers
     label_smoothing = 0.0
     predicts_in_float32 = False
-    is_replayable = False  # whether its `loss` keeps to what `Replayed` asks of a step
 
     @property
     def device(self) -> torch.device:
@@ -121,11 +119,7 @@ class Classification(Task):
         self.labels = torch.from_numpy(labels).long().to(hardware.device)
         self.model = self.add(build())
         self.best = self.add(copy.deepcopy(self.model))
-        replays = self.model.is_replayable and can_replay(hardware)
-        self.learn = Replayed(self._learn) if replays else self._learn
-        # A graph reads the rate from the GPU's memory; a number would be recorded with it.
-        self.rate = torch.zeros((), device=hardware.device) if replays else None
-        self.adam = torch.optim.Adam(self.model.parameters(), fused=True, capturable=replays)
+        self.adam = torch.optim.Adam(self.model.parameters(), schedule.learning_rate, fused=True)
         self.optimisers.append(self.adam)
         self.advice = f"Try a learning rate below {schedule.learning_rate:g}."
 
@@ -135,18 +129,14 @@ class Classification(Task):
 
     def step(self, batch: np.ndarray, number: int) -> dict[str, Tensor]:
         self.model.train()
-        rate = self.schedule.rate_at(number)
-        self.adam.param_groups[0]["lr"] = rate if self.rate is None else self.rate.fill_(rate)
         with self.autocast():
             inputs = self.model.as_batch(self.inputs[batch])
-        loss = self.learn(inputs, self.labels[batch])
-        return {"loss": loss.expand(len(batch))}  # so that every row counts equally in the mean
-
-    def _learn(self, inputs: Tensor, labels: Tensor) -> Tensor:
-        with self.autocast():
-            loss = self.model.loss(self.augment(inputs) if self.augment else inputs, labels)
+            if self.augment:
+                inputs = self.augment(inputs)
+            loss = self.model.loss(inputs, self.labels[batch])
+        self.adam.param_groups[0]["lr"] = self.schedule.rate_at(number)
         self.descend(loss, self.adam)
-        return loss.detach()
+        return {"loss": loss.expand(len(batch))}  # so that every row counts equally in the mean
 
     @torch.no_grad()
     def validate(self, history: History) -> dict[str, float]:

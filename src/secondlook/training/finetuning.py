@@ -20,8 +20,6 @@ class FineTuned(Classifier):
     `shape` is that of one input.
     """
 
-    is_replayable = True
-
     def __init__(
         self, backbone: Backbone, start: int | None, shape: tuple[int, ...], classes: int
     ) -> None:

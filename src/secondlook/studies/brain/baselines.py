@@ -57,7 +57,6 @@ class WholeNetwork(Classifier):
     """
 
     selected_by = SSDHR.selected_by
-    is_replayable = True
 
     def __init__(
         self, baseline: Baseline, classes: int, pretrained: Backbone | None = None

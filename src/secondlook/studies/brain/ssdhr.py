@@ -93,7 +93,6 @@ class SSDHR(Classifier):
 
     # AdaCos changes its own scale, so its losses in two epochs cannot be compared.
     selected_by = "validation_error"
-    is_replayable = True
 
     def __init__(self, design: Design, classes: int) -> None:
         super().__init__()

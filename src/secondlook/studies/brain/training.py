@@ -33,7 +33,6 @@ class LeNet5(nn.Sequential, Classifier):
     """LeCun and others (1998), with today's ReLU and max pooling, for (images, 1, 32, 32)."""
 
     selected_by = SSDHR.selected_by
-    is_replayable = True
 
     def __init__(self, classes: int) -> None:
         super().__init__(
