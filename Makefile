@@ -56,5 +56,5 @@ export CHECK_PLATFORM
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c "$$CHECK_PLATFORM"
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[lab,test]'
+	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[lab,test]'
 	touch $@
