@@ -1,5 +1,6 @@
 """The book's page on the API runs, and names all of it."""
 
+import inspect
 import re
 
 import numpy as np
@@ -30,3 +31,8 @@ def test_every_public_name_is_on_the_page_and_has_a_docstring():
     for name in secondlook.__all__:
         assert f"secondlook.{name}" in PAGE
         assert getattr(secondlook, name).__doc__
+
+
+def test_every_public_function_can_show_its_signature():
+    for name in set(secondlook.__all__) - {"InputError"}:
+        assert inspect.signature(getattr(secondlook, name)).parameters

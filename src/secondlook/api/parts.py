@@ -3,6 +3,9 @@
 One image gives one result. A stack of arrays gives a stack, and a list or a folder gives a list.
 """
 
+# Some types are imported only for type checkers, and Jupyter's help would fail to look them up.
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

@@ -1,5 +1,8 @@
 """Whole jobs: run a chapter, audit or split a set, train a model, and open what they saved."""
 
+# Some types are imported only for type checkers, and Jupyter's help would fail to look them up.
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from numbers import Integral
