@@ -39,10 +39,8 @@ def cached[**Arguments, Result](step: Callable[Arguments, Result]) -> Callable[A
 
     If the cache cannot be used, for any reason, the function is simply run.
     """
-    signature, compute = (
-        inspect.signature(step, annotation_format=Format.STRING),
-        memory.reused()(step),
-    )
+    signature = inspect.signature(step, annotation_format=Format.STRING)
+    compute = memory.reused()(step)
 
     @wraps(step)
     def answer(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

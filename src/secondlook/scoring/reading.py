@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from secondlook.data.labels.cells import Reading, column, readings
+from secondlook.data.labels.cells import Reading, column, readings, require_headings
 from secondlook.data.labels.names import EXTENSION, plain
 from secondlook.data.labels.tables import GROUP, ID, LABEL, named_as, not_utf8
 from secondlook.errors import InputError, listing
@@ -75,11 +75,7 @@ def _table(path: Path) -> Reading:
     found = max(readings(path, is_header), key=_known_names, default=None)
     if found is None:
         raise InputError(f"{path} needs a header, such as file,label,predicted.")
-    if found.overfull:
-        raise InputError(
-            f"{path} has more cells than headings in line {listing(found.overfull, 5)}. Put text "
-            "that holds a comma or other separator in quotation marks, and name every column."
-        )
+    require_headings(found, path)
     if found.cells.empty:
         raise InputError(f"{path} has no rows under its header.")
     return found

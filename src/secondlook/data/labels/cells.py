@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from secondlook.errors import InputError
+from secondlook.errors import InputError, listing
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_LINES = 200
@@ -36,6 +36,15 @@ def readings(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Rea
                 if _is_from_r(lines[number:]):
                     reading = reading._replace(cells=reading.cells.replace("NA", ""))
                 yield reading
+
+
+def require_headings(reading: Reading, path: Path) -> None:
+    """Stop if a row has more cells than the header, since its columns may then be shifted."""
+    if reading.overfull:
+        raise InputError(
+            f"{path} has more cells than headings in line {listing(reading.overfull, 5)}. Put text "
+            "that holds a comma or other separator in quotation marks, and name every column."
+        )
 
 
 def column(table: pd.DataFrame, name: str, path: Path) -> pd.Series:

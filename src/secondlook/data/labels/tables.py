@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from secondlook.data.labels.cells import column, readings
+from secondlook.data.labels.cells import column, readings, require_headings
 from secondlook.data.labels.names import EXTENSION, Finder, plain
 from secondlook.errors import InputError, listing
 
@@ -62,15 +62,12 @@ def read_table(path: Path, finder: Finder) -> Table | None:
     # A title can pass as a header too, so among equals the lowest wins.
     found = [(own, _images_named(own.cells, finder)) for own in readings(path, is_header)][::-1]
     if found := [(reading, counts) for reading, counts in found if counts]:
-        (cells, headings, overfull), counts = max(found, key=lambda pair: max(pair[1].values()))
+        reading, counts = max(found, key=lambda pair: max(pair[1].values()))
+        cells = reading.cells
         if is_predictions(list(cells.columns)):
             return None
-        if overfull:
-            raise InputError(
-                f"{path} has more cells than headings in line {listing(overfull, 5)}. Put text "
-                "that holds a comma or other separator in quotation marks, and name every column."
-            )
-        return Table(path, cells, _id_column(cells, counts, finder, path), headings)
+        require_headings(reading, path)
+        return Table(path, cells, _id_column(cells, counts, finder, path), reading.headings)
     if any(map(finder, set(re.findall(r'[^,;\t|"\r\n]+', start)))):
         raise InputError(
             f"{path} names images, but needs a header, such as file,label, with their names "
