@@ -16,7 +16,7 @@ UNWRITTEN = "unfinished"
 
 
 class Attempt:
-    """An exercise counts as its last tick showed. With no tick, its last definition is checked."""
+    """A tick stands until the next check. With no tick, the last definition counts."""
 
     def __init__(self, lab: Lab, folder: Path) -> None:
         self.lab, self.folder, self.first_error = lab, folder, ""

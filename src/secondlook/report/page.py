@@ -66,7 +66,7 @@ def show_table(table: pd.DataFrame, caption: str, small_print: str = "") -> None
 def show_figure(figure: Figure, caption: str, small_print: str = "") -> bytes:
     """Returns the figure as a PNG. The page gets a chart as SVG, and a picture as JPEG."""
     figure.savefig(png := BytesIO(), format="png", pil_kwargs={"compress_level": 3})
-    figure.set_layout_engine("none")  # it is laid out now, and that takes half of the time
+    figure.set_layout_engine("none")  # it is laid out now, and need not be again
     kind, content = _for_the_page(figure, png)
     shown = content.decode() if kind == SVG else b64encode(content).decode()
     display({kind: shown}, metadata={kind: {"alt": caption}}, raw=True)
