@@ -2,6 +2,8 @@ PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 PROFILE ?= quick
 BIN := .venv/bin
 READY := .venv/.ready
+# Libraries are compiled as they are first imported. Unless that is kept, every start is twice as slow.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: book test lab labs bench parameters chart
 
