@@ -16,6 +16,7 @@ parts:
   - caption: Your turn
     chapters:
       - file: own
+      - file: try
       - file: labs
         sections:
           - glob: labs/*

@@ -5,6 +5,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -139,6 +140,11 @@ def random_weights():
     return save
 
 
+def any_filters(shapes, allow_substitute):
+    bank = np.random.default_rng(0).normal(size=(6, 5, 5))
+    return {"random": bank - bank.mean((1, 2), keepdims=True)}, False
+
+
 @pytest.fixture(scope="module")
 def tiny_networks(tmp_path_factory, random_weights, esrgan_folder):
     """A tiny random network as every backbone, and short training."""
@@ -149,6 +155,11 @@ def tiny_networks(tmp_path_factory, random_weights, esrgan_folder):
         patch.setattr("secondlook.training.heads.FEWEST_STEPS", 30)
         for recipe in map(recipe_named, RECIPES):
             patch.setattr(type(recipe), "backbones", len(recipe.backbones) * ((TINY, 64, (1,)),))
+        patch.setattr("secondlook.studies.batik.pipeline.TREES", 20)
+        patch.setattr("secondlook.studies.batik.pipeline.PapersForest.size", 96)
+        patch.setattr(
+            "secondlook.studies.batik.pipeline.filters", SimpleNamespace(load=any_filters)
+        )
         patch.setattr(PapersNetwork, "design", Design(size=32, width=4))
         patch.setattr(PapersNetwork, "epochs", 1)
         patch.setattr("secondlook.studies.retina.pipeline.enough_epochs", lambda epochs, _: epochs)

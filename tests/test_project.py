@@ -20,6 +20,8 @@ from secondlook.runs.experiments.store import all_in
 from secondlook.runs.reference import open_reference
 from secondlook.studies import STUDIES, headlines
 
+CHAPTERS = [own for study in STUDIES.values() for own in (study, study.trial) if own]
+
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_a_notebook_is_in_the_book_and_has_no_outputs(study):
@@ -28,16 +30,16 @@ def test_a_notebook_is_in_the_book_and_has_no_outputs(study):
     assert f"file: {study}\n" in (PROJECT / "book" / "_toc.yml").read_text()
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_the_parameters_cell_is_what_the_settings_declare(study):
-    cells = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4).cells
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda own: own.name)
+def test_the_parameters_cell_is_what_the_settings_declare(chapter):
+    cells = nbformat.read(chapter.notebook, as_version=4).cells
     (cell,) = (cell for cell in cells if "parameters" in cell.metadata.get("tags", []))
-    assert cell.source == STUDIES[study].settings.parameters_cell(), "Run `make parameters`."
+    assert cell.source == chapter.settings.parameters_cell(), "Run `make parameters`."
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_a_published_notebook_does_not_count_as_edited(study):
-    notebook = nbformat.read(NOTEBOOKS / f"{study}.ipynb", as_version=4)
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda own: own.name)
+def test_a_published_notebook_does_not_count_as_edited(chapter):
+    notebook = nbformat.read(chapter.notebook, as_version=4)
     assert notebook.metadata[PUBLISHED] == digests_of(notebook), "Run `make parameters`."
 
 

@@ -12,7 +12,16 @@ if TYPE_CHECKING:  # for editors and type checkers
     from secondlook.api.hiding import hide, reveal
     from secondlook.api.intervals import accuracy_interval, gain_interval, mean_interval
     from secondlook.api.parts import augment, bsif, clahe, real_esrgan, ssdhr
-    from secondlook.api.workflows import audit, load_model, load_run, run, score, split, train
+    from secondlook.api.workflows import (
+        audit,
+        load_model,
+        load_run,
+        run,
+        score,
+        split,
+        train,
+        try_out,
+    )
 
 __all__ = [
     "InputError",
@@ -33,6 +42,7 @@ __all__ = [
     "split",
     "ssdhr",
     "train",
+    "try_out",
 ]
 
 

@@ -41,11 +41,18 @@ def cli() -> None:
     """Rerun computer-vision papers, soundly."""
 
 
+parameter_option = option(
+    "-p",
+    "pairs",
+    nargs=2,
+    multiple=True,
+    metavar="NAME VALUE",
+    help="A notebook parameter; the book's page Parameters lists them.",
+)
+
+
 def chapter_options(command: Command) -> Command:
-    about = "A notebook parameter; the book's page Parameters lists them."
-    command = option("-p", "pairs", nargs=2, multiple=True, metavar="NAME VALUE", help=about)(
-        command
-    )
+    command = parameter_option(command)
     command = option("--profile", help=PROFILES)(command)
     return argument("study")(command)
 
@@ -110,6 +117,31 @@ def run(
         print(f"The run is in {saved}. Open {EXECUTED} to read it.")
     else:
         print(f"The experiments that were run are in {saved}.")
+
+
+@cli.command("try")
+@argument("study")
+@argument("candidates", nargs=-1, required=True)
+@option("--profile", help="smoke, quick (the default), full or paper.")
+@option("--out", metavar="PATH", help="The folder to save in.  [default: runs/try-STUDY]")
+@parameter_option
+def try_out(
+    study: str, candidates: list[str], profile: str | None, out: str | None, pairs: Pairs
+) -> None:
+    """Test your own idea against a paper's method.
+
+    Each candidate is FILE.py:FUNCTION. For retina it takes an image and returns one. For batik it
+    augments an image. For brain it takes the number of classes and builds a torch network; a timm
+    name will do too.
+    """
+    from secondlook.trying.showing import view
+
+    result = workflows.try_out(
+        study, *candidates, **given_parameters(pairs, profile=profile, out_dir=out)
+    )
+    print(*result.record["answer"], "", view(result["answer"]).to_string(), "", sep="\n")
+    print(f"Conditions: {'; '.join(result.record['conditions'].values())}.")
+    print(f"The plot is {result.path / 'figures' / 'answer.png'}.")
 
 
 @cli.command()
@@ -250,7 +282,7 @@ def split(folder: Path, out: Path, **options: Any) -> None:
 @option(
     "--recipe",
     required=True,
-    help="batik, retina or brain: our methods. Or the papers' ssdhr or efficientnet.",
+    help="batik, retina or brain: our methods. Or the papers' bsif, efficientnet or ssdhr.",
 )
 @device_option
 def train(folder: Path, out: Path, recipe: str, **options: Any) -> None:
@@ -412,7 +444,8 @@ def write_parameters() -> None:
     from secondlook.studies import STUDIES
 
     for study in STUDIES.values():
-        publish_cells(study)
+        for chapter in filter(None, (study, study.trial)):
+            publish_cells(chapter)
 
 
 @cli.command(hidden=True)

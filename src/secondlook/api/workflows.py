@@ -38,6 +38,20 @@ def run(study: str, **parameters: Any) -> RunFolder:
     return load_run(run_study(study_named(study), parameters))
 
 
+def try_out(study: str, /, *candidates: str, **parameters: Any) -> RunFolder:
+    """Test your own ideas against a paper's method, as `secondlook try` does.
+
+    Each candidate is written `"mine.py:function"`. Returns the run folder: `result["answer"]` is
+    the table, and `result.record["answer"]` has the sentences.
+    """
+    from secondlook.runs.runner import run_study
+    from secondlook.studies import trial_named
+
+    if "candidates" in parameters:
+        raise InputError("Give the candidates after the study's name, and not as a parameter.")
+    return load_run(run_study(trial_named(study), {**parameters, "candidates": list(candidates)}))
+
+
 def load_run(folder: PathName) -> RunFolder:
     """Open the folder that `run` wrote."""
     from secondlook.runs.folder import RunFolder

@@ -10,6 +10,7 @@ from secondlook.report.page import plain
 from secondlook.runs.experiments.settings import ExperimentSettings
 from secondlook.runs.settings import PROFILES
 from secondlook.runs.study import Study
+from secondlook.trying.settings import TrySettings
 
 
 def tables_and_figures(studies: Sequence[Study], chapters: Mapping[str, NotebookNode]) -> str:
@@ -26,16 +27,16 @@ def tables_and_figures(studies: Sequence[Study], chapters: Mapping[str, Notebook
 
 
 def parameters(studies: Sequence[Study]) -> str:
-    """Each study's own parameters, with their help and their value under each profile."""
-    lines = []
-    for study in studies:
+    """Each study's and each trial's own parameters, with their help and their value under each profile."""
+    lines, common = [], {*ExperimentSettings.model_fields, *TrySettings.model_fields}
+    for study in [*studies, *filter(None, (own.trial for own in studies))]:
         values = {
             own: study.settings.resolve({"profile": own}).model_dump(mode="json")
             for own in PROFILES
         }
         lines.append(f"\n## `{study.name}`\n")
         for name, field in study.settings.model_fields.items():
-            if name not in ExperimentSettings.model_fields:
+            if name not in common:
                 about = str(field.description)
                 meaning = about[:1].upper() + about[1:]
                 by_profile = _by_profile({own: _shown(values[own][name]) for own in PROFILES})

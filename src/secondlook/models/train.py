@@ -12,7 +12,7 @@ from secondlook.data.catalogue import catalogue
 from secondlook.data.grouping import groups_by_class
 from secondlook.data.labels.folders import TEST
 from secondlook.data.labels.roles import Hints
-from secondlook.data.loading import MOST_IN_MEMORY, read_set
+from secondlook.data.loading import read_set
 from secondlook.errors import listing
 from secondlook.evaluation.groups import FEWEST_GROUPS, group_images, require_training_groups
 from secondlook.evaluation.splits import hold_out, shuffled_group_folds
@@ -70,7 +70,7 @@ def train(
     images: Path, recipe_name: str, recipe: Recipe, hints: Hints, seed: int, device: str
 ) -> Training:
     """Cross-validates, with twins and patients kept together. A test folder is never trained on."""
-    hardware, found = choose_hardware(device), catalogue(images, hints, MOST_IN_MEMORY)
+    hardware, found = choose_hardware(device), catalogue(images, hints, recipe.most_images)
     found = found.require_classes(FEWEST_GROUPS)
     data, notes = read_set(found, recipe.size), list(found.notes)
     groups = group_images(data, recipe.look_alikes, notes.append)

@@ -69,15 +69,7 @@ class Run:
         """Record the data, and put up a banner unless it is the paper's."""
         if data.origin == "own":
             self.reference, self.compares = None, False
-        self._data = {
-            "origin": data.origin,
-            "real": data.origin != "stand-in",
-            "fingerprint": data.fingerprint,
-            "images": len(data),
-            "classes": len(data.classes),
-        }
-        prefix = {"official": "", "own": "not the paper's data: ", "stand-in": "STAND-INS: "}
-        self.state("data", prefix[data.origin] + description, data.origin == "stand-in")
+        self._describe_data(data, description)
         if data.origin == "stand-in":
             page.banner(
                 "This run uses generated stand-ins, not the real images",
@@ -171,6 +163,17 @@ class Run:
         """Write the run folder."""
         record = self._save()
         page.say(f"This `{self.settings.profile}` run {cost(record)}")
+
+    def _describe_data(self, data: ImageSet, description: str) -> None:
+        self._data = {
+            "origin": data.origin,
+            "real": data.origin != "stand-in",
+            "fingerprint": data.fingerprint,
+            "images": len(data),
+            "classes": len(data.classes),
+        }
+        prefix = {"official": "", "own": "not the paper's data: ", "stand-in": "STAND-INS: "}
+        self.state("data", prefix[data.origin] + description, data.origin == "stand-in")
 
     def _save(self, **more: Any) -> dict[str, Any]:
         self._require_every_cell()

@@ -15,12 +15,12 @@ from secondlook._support.files import NOTEBOOKS, cache_root, replacing
 from secondlook._support.storage import PRIVATE
 from secondlook.errors import InputError, UnavailableError
 from secondlook.runs import cells, folder, freshness
-from secondlook.runs.study import Study
+from secondlook.runs.study import Chapter
 
 EXECUTED = "executed.ipynb"
 
 
-def run_study(study: Study, parameters: Mapping[str, Any]) -> Path:
+def run_study(study: Chapter, parameters: Mapping[str, Any]) -> Path:
     """Run one study, and return its folder. A whole run's holds the executed notebook too."""
     settings = study.settings.resolve(parameters)
     folder.check_writable(settings.out_dir, EXECUTED)
@@ -32,7 +32,7 @@ def run_study(study: Study, parameters: Mapping[str, Any]) -> Path:
     return settings.out_dir
 
 
-def publish_cells(study: Study) -> None:
+def publish_cells(study: Chapter) -> None:
     """Write the notebook's cell of parameters from the settings, and mark its code as unedited."""
     notebook = nbformat.read(study.notebook, as_version=4)
     (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
@@ -41,7 +41,7 @@ def publish_cells(study: Study) -> None:
     nbformat.write(notebook, study.notebook)
 
 
-def is_current(study: Study, parameters: Mapping[str, Any]) -> bool:
+def is_current(study: Chapter, parameters: Mapping[str, Any]) -> bool:
     """Whether the run folder is whole, and nothing that it depends on has changed."""
     settings = study.settings.resolve(parameters)
     return _is_saved(

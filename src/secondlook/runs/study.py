@@ -17,14 +17,10 @@ Downloads = Mapping[str, Callable[[], Path]]  # by name, what fetches each and s
 
 
 @dataclass(frozen=True)
-class Study:
-    """The functions import what they need when they are called, so that commands start quickly."""
+class Chapter:
+    """A notebook, and the settings that it takes."""
 
     settings: type[StudySettings]
-    gigabytes: float  # the most memory that the quick profile takes
-    downloads: Callable[[], Downloads]  # all that the full profile needs
-    headlines: Callable[[RunFolder], list[Headline]]  # a run's main numbers
-    recipes: Mapping[str, Callable[[], Recipe]] = field(default_factory=dict)  # for `train`
 
     @property
     def name(self) -> str:
@@ -33,3 +29,14 @@ class Study:
     @property
     def notebook(self) -> Path:
         return NOTEBOOKS / f"{self.name}.ipynb"
+
+
+@dataclass(frozen=True)
+class Study(Chapter):
+    """The functions import what they need when they are called, so that commands start quickly."""
+
+    gigabytes: float  # the most memory that the quick profile takes
+    downloads: Callable[[], Downloads]  # all that the full profile needs
+    headlines: Callable[[RunFolder], list[Headline]]  # a run's main numbers
+    recipes: Mapping[str, Callable[[], Recipe]] = field(default_factory=dict)  # for `train`
+    trial: Chapter | None = None  # for `try`

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from secondlook.errors import InputError, nearest
-from secondlook.runs.study import Study
+from secondlook.errors import InputError, listing, nearest
+from secondlook.runs.study import Chapter, Study
 from secondlook.studies import batik, brain, retina, stego
 
 if TYPE_CHECKING:
@@ -19,6 +19,13 @@ def study_named(name: str) -> Study:
     if name not in STUDIES:
         raise InputError(f"There is no study '{name}'. Did you mean '{nearest(name, STUDIES)}'?")
     return STUDIES[name]
+
+
+def trial_named(name: str) -> Chapter:
+    if (trial := study_named(name).trial) is None:
+        others = listing(own.name for own in STUDIES.values() if own.trial)
+        raise InputError(f"There is nothing to try against {name}. Use one of {others}.")
+    return trial
 
 
 def recipe_named(name: str) -> Recipe:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from secondlook.data.loading import MOST_IN_MEMORY
 from secondlook.training.backbones import Backbone
 from secondlook.training.classifier import Split
 from secondlook.training.hardware import Hardware
@@ -17,6 +18,7 @@ class Recipe(ABC):
     """Features from frozen backbones, and a small model that is fitted to them."""
 
     size: ClassVar[int]  # images are squeezed to this side as they are read
+    most_images: ClassVar[int] = MOST_IN_MEMORY
     backbones: ClassVar[tuple[tuple[str, int, tuple[int, ...]], ...]]  # timm name, size, layers
 
     @abstractmethod

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from secondlook.runs.study import Downloads, Study
+from secondlook.runs.study import Chapter, Downloads, Study
 from secondlook.studies.batik.settings import DINO, EFFICIENTNET, Settings
+from secondlook.studies.batik.trial_settings import TrialSettings
 
 if TYPE_CHECKING:
     from secondlook.report.headlines import Headline
@@ -41,4 +42,11 @@ def best_recipe() -> Recipe:
     return Textures()
 
 
-STUDY = Study(Settings, 1.6, downloads, headlines, {"batik": best_recipe})
+def papers_recipe() -> Recipe:
+    from secondlook.studies.batik.pipeline import PapersForest
+
+    return PapersForest()
+
+
+RECIPES = {"batik": best_recipe, "bsif": papers_recipe}
+STUDY = Study(Settings, 1.6, downloads, headlines, RECIPES, Chapter(TrialSettings))

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from secondlook.runs.study import Downloads, Study
+from secondlook.runs.study import Chapter, Downloads, Study
 from secondlook.studies.brain.settings import DINOV2, Settings
+from secondlook.studies.brain.trial_settings import TrialSettings
 
 if TYPE_CHECKING:
     from secondlook.report.headlines import Headline
@@ -51,4 +52,5 @@ def papers_recipe() -> Recipe:
     return PapersNetwork()
 
 
-STUDY = Study(Settings, 3.8, downloads, headlines, {"brain": best_recipe, "ssdhr": papers_recipe})
+RECIPES = {"brain": best_recipe, "ssdhr": papers_recipe}
+STUDY = Study(Settings, 3.8, downloads, headlines, RECIPES, Chapter(TrialSettings))

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from secondlook.runs.study import Downloads, Study
+from secondlook.runs.study import Chapter, Downloads, Study
 from secondlook.studies.retina.settings import PATCH_BACKBONE, Settings
+from secondlook.studies.retina.trial_settings import TrialSettings
 
 if TYPE_CHECKING:
     from secondlook.report.headlines import Headline
@@ -52,4 +53,4 @@ def papers_recipe() -> Recipe:
 
 
 RECIPES = {"retina": best_recipe, "efficientnet": papers_recipe}
-STUDY = Study(Settings, 3.3, downloads, headlines, RECIPES)
+STUDY = Study(Settings, 3.3, downloads, headlines, RECIPES, Chapter(TrialSettings))

@@ -1,0 +1,1 @@
+"""A reader's own idea against a paper's method: `secondlook try`."""
