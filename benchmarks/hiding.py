@@ -12,8 +12,10 @@ from secondlook._support.files import RESULTS
 from secondlook.data.listing import find_images
 from secondlook.data.reading import read_images
 from secondlook.data.sources import locate
+from secondlook.evaluation.metrics import accuracy
 from secondlook.studies.stego.channels import CHANNELS, jpeg
 from secondlook.studies.stego.dataset import COVERS, SECRETS, SOURCES
+from secondlook.studies.stego.detector import detect
 
 SIDE, PAIRS = 256, 120
 SENT_THROUGH = {
@@ -38,6 +40,7 @@ def measure(secret: np.ndarray, cover: np.ndarray, random: np.random.Generator) 
     carried = secondlook.reveal(stego)
     arrived = {name: revealed(send(stego, random)) for name, send in SENT_THROUGH.items()}
     return {
+        "images": (stego, cover),
         "cover": cv2.PSNR(stego, cover),
         "cover after JPEG": cv2.PSNR(jpeg(stego, 90), cover),
         "secret": cv2.PSNR(carried, secret),
@@ -51,6 +54,13 @@ def summary(pairs: pd.DataFrame) -> dict[str, str]:
     def decibels(name: str) -> str:
         return f"{pairs[name].mean():.1f} ({pairs[name].min():.1f})"
 
+    def detected(channel: str) -> str:
+        stegos, covers = (
+            np.stack([SENT_THROUGH[channel](image, None) for image in own])
+            for own in zip(*pairs["images"], strict=True)
+        )
+        return str(accuracy(detect(stegos, covers)))
+
     return {
         "Cover, as PNG (dB)": decibels("cover"),
         "Cover, as JPEG 90 (dB)": decibels("cover after JPEG"),
@@ -60,6 +70,7 @@ def summary(pairs: pd.DataFrame) -> dict[str, str]:
         **{f"Revealed after {name}": pairs[name].sum() for name in SENT_THROUGH},
         "Revealed wrongly, after any of those": pairs["wrong"].sum(),
         "Revealed from the plain cover": pairs["false alarm"].sum(),
+        **{f"Detector's accuracy, as {name} (%)": detected(name) for name in ("PNG", "JPEG 90")},
     }
 
 

@@ -74,6 +74,7 @@ def worker_options(command: Command) -> Command:
 
 device_option = option("--device", default="auto", help="auto, cpu, cuda or mps.")
 image_out_option = option("--out", type=PATH, required=True, help="A new .png or .jpg file.")
+model_option = option("--model", type=PATH, metavar="RUN", help="Use a stego run's own networks.")
 repository_option = option("--repository", metavar="URL", help="On GitHub, for Colab and Binder.")
 
 
@@ -344,29 +345,36 @@ def score(first: Path, second: Path | None, style: str, **options: Any) -> None:
 
 @cli.command()
 @argument("secret", type=PATH)
-@argument("cover", type=PATH)
+@argument("cover", type=PATH, required=False)
 @image_out_option
-def hide(secret: Path, cover: Path, out: Path) -> None:
+@model_option
+def hide(secret: Path, cover: Path | None, out: Path, model: Path | None) -> None:
     """Hide one image in another. It is not encrypted."""
     from secondlook.api import hiding
+    from secondlook.data.images import resize
     from secondlook.data.reading import read_one
     from secondlook.studies.stego.hiding.sending import likeness
 
-    hiding.hide(secret, cover, out)
-    stego = read_one(out)
-    print(f"The cover: {likeness(stego, read_one(cover))}.")
-    print(f"The secret, as it will come back: {likeness(hiding.reveal(stego), read_one(secret))}.")
+    hiding.hide(secret, cover, out, model=model)
+    stego, sent = read_one(out), read_one(secret)
+    if model:
+        sent = resize(sent, len(stego))
+        print("The paper's sender draws the cover that it learned, and uses no other.")
+    elif cover:
+        print(f"The cover: {likeness(stego, read_one(cover))}.")
+    print(f"The secret, as it will come back: {likeness(hiding.reveal(stego, model=model), sent)}.")
     print(f"Send {out} as a file. Resizing it, as chat programs do, destroys the secret.")
 
 
 @cli.command()
 @argument("stego", type=PATH)
 @image_out_option
-def reveal(stego: Path, out: Path) -> None:
+@model_option
+def reveal(stego: Path, out: Path, model: Path | None) -> None:
     """Recover the image that `hide` put in another."""
     from secondlook.api import hiding
 
-    height, width, _ = hiding.reveal(stego, out).shape
+    height, width, _ = hiding.reveal(stego, out, model=model).shape
     print(f"The secret, of {width}x{height} pixels, is in {out}.")
 
 

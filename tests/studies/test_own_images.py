@@ -27,7 +27,7 @@ def test_any_classes_run_and_nothing_is_compared(study, count, save_pictures, sn
     cells = nbformat.read(out / "executed.ipynb", as_version=4).cells
     outputs = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
     shown = "".join(data.get("text/html", "") + data.get("text/markdown", "") for data in outputs)
-    for trace in (">paper</th>", ">reference run</th>", "Reference run:", "<i>"):
+    for trace in (">paper</th>", ">reference run</th>", "<i>"):
         assert trace not in shown
     assert snapshot(folder) == before
 

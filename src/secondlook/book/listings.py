@@ -27,7 +27,7 @@ def tables_and_figures(studies: Sequence[Study], chapters: Mapping[str, Notebook
 
 
 def parameters(studies: Sequence[Study]) -> str:
-    """Each study's and each trial's own parameters, with their help and their value under each profile."""
+    """The parameters of each study and trial, with their help and their value in each profile."""
     lines, common = [], {*ExperimentSettings.model_fields, *TrySettings.model_fields}
     for study in [*studies, *filter(None, (own.trial for own in studies))]:
         values = {

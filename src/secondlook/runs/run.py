@@ -37,7 +37,7 @@ class Run:
     """Results stay in memory until `finish`, so a failed run leaves `out_dir` as it was.
 
     `conditions` names, by topic, each subset, substitute and scaled-down setting. A table or figure
-    says which topics it `uses`, and those are printed under it and saved with it.
+    says which topics it `uses`, and those are named under it and saved with it.
     """
 
     def __init__(self, settings: StudySettings) -> None:
@@ -50,6 +50,7 @@ class Run:
         self.weights: dict[str, str] = {}
         self._data: dict[str, Any] = {}
         self._files: dict[str, bytes] = {}
+        self._shown_topics: set[str] = set()
         self._cells = CellLog(NOTEBOOKS / f"{settings.study}.ipynb")
         self._started, self._saved_before = time.perf_counter(), seconds_saved()
         use_style()
@@ -124,6 +125,20 @@ class Run:
         if recorded is None:
             return {THIS: table}
         return {REFERENCE: recorded.drop(columns="conditions", errors="ignore"), THIS: table}
+
+    def keep_file(self, name: str, content: bytes) -> None:
+        """Save something that is neither a table nor a figure."""
+        self._files[name] = content
+
+    def show_conditions(self) -> None:
+        """The table to which the marks under the other tables and figures refer."""
+        runs = {REFERENCE: self.reference.record["conditions"]} if self.reference else {}
+        self._shown_topics = set(self.conditions)
+        table = pd.DataFrame(runs | {THIS: self._texts()}).fillna("given where it is used")
+        page.show_table(
+            table.replace("SUBSTITUTE", "substitute", regex=True),
+            "The conditions. A mark under a table or a figure names those that bear on it.",
+        )
 
     def table(
         self,
@@ -216,16 +231,14 @@ class Run:
         return {topic: condition.text for topic, condition in self.conditions.items()}
 
     def _small_print(self, uses: Sequence[str], runs: Iterable[str]) -> str:
-        conditions = {THIS: self._texts()}
-        if self.reference:
-            conditions[REFERENCE] = self.reference.record["conditions"]
-        each = {run: conditions.get(run, {}) for run in runs}
-        if len(each) == 2:
-            shared = dict(each[REFERENCE].items() & each[THIS].items())
-            each = {run: dict(own.items() - shared.items()) for run, own in each.items()}
-            each["both"] = shared
-        named = {run: _named(own, uses) for run, own in each.items()}
-        return " ".join(f"{run.capitalize()}: {text}." for run, text in named.items() if text)
+        topics = ["data", *uses]
+        marks = [f"Conditions: {', '.join(topics)}."]
+        if THIS in runs:
+            if substitutes := [topic for topic in topics if topic in self._substitutes()]:
+                marks.append(f"This run has stand-ins for: {', '.join(substitutes)}.")
+            late = (own for own in topics if own in self.conditions.keys() - self._shown_topics)
+            marks += [f"This run: {self.conditions[topic].text}." for topic in late]
+        return " ".join(marks)
 
 
 def cost(record: dict[str, Any]) -> str:

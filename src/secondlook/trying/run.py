@@ -70,6 +70,7 @@ class TryRun(Run):
         page.say("\n\n".join(map(page.plain, told)))
         self.keep("predictions", self._one_experiment_a_seed(predictions))
         self.keep("answer", table, topics)
+        self.show_conditions()
         caption = "Accuracy (%) and its paired difference, with 95% intervals."
         self.table(showing.view(table), f"The answer. {caption}", topics, [THIS])
         self.figure("answer", showing.plot(table), "The differences. Lines are 95% intervals.")

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+import secondlook
 from secondlook._support.files import NOTEBOOKS
 from secondlook.cli import main
 from secondlook.errors import InputError
@@ -40,6 +41,15 @@ def test_the_fewest_images_of_a_users_own_run_and_get_no_verdicts(folders, tmp_p
     record = (out / "run.json").read_text()
     assert json.loads(record)["data"]["origin"] == "own"
     assert str(tmp_path) not in record
+
+    stego, secret = (str(tmp_path / name) for name in ("stego.png", "secret.png"))
+    main(["hide", str(folders["secrets"] / "é 1.PNG"), "--model", str(out), "--out", stego])
+    main(["reveal", stego, "--model", str(out), "--out", secret])
+    assert Image.open(secret).size == (32, 32)
+    with pytest.raises(InputError, match="only the secrets that they were trained on"):
+        secondlook.hide(folders["covers"] / "é 0.PNG", model=out)
+    with pytest.raises(InputError, match="did not draw this image"):
+        secondlook.reveal(np.zeros((32, 32, 3), np.uint8), model=out)
 
 
 def test_too_few_or_unreadable_images_are_named(folders):

@@ -31,25 +31,24 @@ def words(name: str) -> str:
     return spelling.get(name, name.replace("_", " "))
 
 
-def workflow(images: int, copies: int, filters: np.ndarray, trees: int, folds: int) -> Figure:
+def workflow(images: int, copies: int, filters: np.ndarray, folds: int) -> Figure:
     bits, size, _ = filters.shape
     start = f"Images\n{images} crops,\nmade grey"
     describe = f"BSIF\n{bits} filters of {size}×{size},\n{2**bits:,} codes"
-    forest = f"Random forest\n{trees} trees"
     lanes = {
         "As published": [
             start,
             f"Augment\nall of them, to\n{images * (1 + copies)} images",
             describe,
             f"Split\n{folds} shuffled folds",
-            f"{forest}, tested on\noriginals and copies",
+            "Random forest\ntested on\noriginals and copies",
         ],
         "Sound": [
             start,
             f"Split\n{folds} folds, twins\nkept together",
             f"Augment\nthe training fold,\nto {1 + copies} times its size",
             describe,
-            f"{forest}, tested on\noriginals only",
+            "Random forest\ntested on\noriginals only",
         ],
     }
     return diagrams.flow(lanes, highlight="Split")

@@ -7,6 +7,7 @@ import pandas as pd
 from secondlook.evaluation.claims import AtMost, Claim
 
 FOLDS = [f"fold_{number}" for number in (1, 2, 3, 4)]
+IMAGES, COPIES = 240, 3
 EXAMPLE_MOTIF = "Sekar Cengkeh"
 MISCLASSIFIED = ("Sekar Keben", "Sekar Dangan", "Gedhangan", "Sekar Pala", "Sekar Kenanga")
 IDENTICAL_MOTIF = "Sekar Jeruk"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 import torch
@@ -53,6 +54,10 @@ class Guarded:
     mapper: Mapper
     keys: np.ndarray
 
+    @classmethod
+    def of(cls, mapper: Mapper, inputs: np.ndarray) -> Self:
+        return cls(mapper, _thumbnails(inputs))
+
     def gaps(self, images: np.ndarray) -> np.ndarray:
         return _gaps(_thumbnails(images), self.keys).min(1)
 
@@ -78,8 +83,7 @@ def train(
     """As `train_mapper`, for our network, with damaged inputs and a guard in front."""
     build = partial(PatchMapper, targets.shape[1], width)
     config = Config(build, epochs, ADAM_RATE, MUON_RATE, _damaged)
-    keys = _thumbnails(np.concatenate(inputs))
-    return Guarded(train_mapper(config, inputs, targets, seed, hardware), keys)
+    return Guarded.of(train_mapper(config, inputs, targets, seed, hardware), np.concatenate(inputs))
 
 
 def look_alikes(images: np.ndarray) -> np.ndarray:
