@@ -7,29 +7,32 @@ import pytest
 from secondlook.trying import answer
 
 
-def predictions(is_right, seed=0):
+def predictions(is_right, seed, folds):
     rows = np.arange(len(is_right))
-    columns = {"file": rows, "group": rows, "fold": rows % 5, "seed": seed, "label": 1}
+    columns = {"file": rows, "group": rows, "fold": rows % folds, "seed": seed, "label": 1}
     return pd.DataFrame(columns).assign(predicted=np.asarray(is_right, int))
 
 
-def simulated(rng, level, luck, seeds):
-    """400 images of unequal difficulty. Each training is better or worse by its own `luck`."""
-    difficulty = rng.random(400)
+def simulated(rng, level, luck, seeds, images=400, folds=5):
+    """Images of unequal difficulty. Each training is better or worse by its own `luck`."""
+    difficulty = rng.random(images)
 
     def method(own):
-        runs = (own + rng.normal(0, luck, 5)[np.arange(400) % 5] for _ in range(seeds))
-        rights = (difficulty + rng.normal(0, 0.25, 400) < run for run in runs)
-        return pd.concat(predictions(right, seed) for seed, right in enumerate(rights))
+        runs = (own + rng.normal(0, luck, folds)[np.arange(images) % folds] for _ in range(seeds))
+        rights = (difficulty + rng.normal(0, 0.25, images) < run for run in runs)
+        return pd.concat(predictions(right, seed, folds) for seed, right in enumerate(rights))
 
     return answer.compare(method(level), method(0.7)).answer
 
 
-@pytest.mark.parametrize(("luck", "seeds"), [(0, 1), (0.08, 1), (0.08, 2)])
-def test_equal_methods_are_seldom_told_apart(luck, seeds):
+@pytest.mark.parametrize(
+    ("luck", "seeds", "images", "folds"), [(0.08, 2, 400, 5), (0.08, 1, 2600, 4)]
+)
+def test_equal_methods_are_seldom_told_apart(luck, seeds, images, folds):
+    """At the sizes of retina's quick trial, and of brain's."""
     rng = np.random.default_rng(0)
-    answers = [simulated(rng, 0.7, luck, seeds) for _ in range(100)]
-    assert answers.count("undecided") >= 88
+    answers = [simulated(rng, 0.7, luck, seeds, images, folds) for _ in range(150)]
+    assert answers.count("undecided") >= 0.92 * 150
 
 
 def test_400_images_show_a_gap_of_ten_points():
@@ -40,10 +43,12 @@ def test_400_images_show_a_gap_of_ten_points():
 
 def test_the_luck_of_training_worked_by_hand():
     index = pd.MultiIndex.from_product([[1, 2], [0, 1]], names=["fold", "seed"])
-    # Both folds have a variance of 2 over their seeds, and there are four runs.
-    assert answer.training_luck(pd.Series([1, 3, 7, 9], index), 5) == pytest.approx(0.5**0.5)
-    # The mean of two folds has a variance of 25, of which the images explain 16.
-    assert answer.training_luck(pd.Series([0, 10], index[::2]), 4) == pytest.approx(3)
+    # Both folds have a variance of 2 over their seeds. That is four runs, and Student's t is 4.303.
+    luck = answer.training_luck(pd.Series([1, 3, 7, 9], index), 5)
+    assert luck == pytest.approx(4.303 * 0.5**0.5, 1e-3)
+    # The mean of two folds has an error of 1, and t is 12.706.
+    luck = answer.training_luck(pd.Series([0, 2], index[::2]), 4)
+    assert luck == pytest.approx((12.706**2 - 4**2) ** 0.5, 1e-3)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,14 @@ from secondlook._support.fingerprint import fingerprint
 from secondlook.cli import main
 from secondlook.errors import InputError
 from secondlook.evaluation.splits import shuffled_group_folds
+from secondlook.runs import folder
 from secondlook.runs.reference import open_reference
 from secondlook.studies.batik.trial import as_augmentation
 from secondlook.studies.brain import dataset, trial
 from secondlook.studies.brain.patients import describe_files
 from secondlook.studies.brain.trial_settings import TrialSettings
 from secondlook.trying.candidates import find
+from secondlook.trying.run import TryRun
 
 MINE = """
 import numpy as np
@@ -37,6 +39,13 @@ def coloured(classes): return nn.Sequential(nn.Conv2d(3, classes, 32), nn.Flatte
 def ten(classes): return linear(10)
 def misfit(classes): return nn.Linear(7, classes)
 def frozen(classes): return linear(classes).requires_grad_(False)
+def soft(classes): return linear(classes).append(nn.Softmax(1))
+TRUNK = nn.Conv2d(1, 4, 3)
+class Tutorial(nn.Module):
+    def __init__(self, classes):
+        super().__init__()
+        self.trunk, self.last = TRUNK, nn.LazyLinear(classes)
+    def forward(self, x): return self.last(self.trunk(x).view(len(x), -1))
 def from_file(classes):
     network = linear(classes)
     nn.init.constant_(network[1].bias, float(Path("bias.txt").read_text()))
@@ -67,7 +76,12 @@ def test_retina_identity_shows_no_difference_and_destruction_loses(
     same, black = (table.loc[name, "unchanged photographs"] for name in ("same", "black"))
     assert (same["difference"], same["answer"], black["answer"]) == (0, "undecided", "worse")
     printed = capsys.readouterr().out
-    for words in ("black has an accuracy of", "CLAHE and Real-ESRGAN", "used stand-ins"):
+    for words in (
+        "black has an accuracy of",
+        "CLAHE and Real-ESRGAN",
+        "used stand-ins",
+        "alter its image at all",
+    ):
         assert words in printed
     assert (run.path / run.record["candidates"][0]["source"]).read_bytes() == mine.read_bytes()
     assert (run.path / "figures/answer.png").stat().st_size
@@ -91,11 +105,25 @@ def test_batik_an_edit_is_not_answered_from_the_cache(mine):
 
 
 def test_brain_takes_a_function_and_a_timm_name():
-    run = secondlook.try_out("brain", "mine.py:coloured", "test_resnet", profile="smoke")
-    assert run["answer"]["candidate"].tolist() == ["coloured", "test_resnet"]
+    run = secondlook.try_out("brain", "mine.py:Tutorial", "test_resnet", profile="smoke")
+    assert run["answer"]["candidate"].tolist() == ["Tutorial", "test_resnet"]
     tested = run["predictions"].groupby("experiment")["file"].agg(tuple)
     assert (len(tested), tested.nunique()) == (3, 1)
     assert "random weights" in run.record["conditions"]["weights of test_resnet"]
+
+
+def test_no_layer_is_shared_between_folds_and_colour_is_given_where_wanted():
+    build = trial.from_function(one("Tutorial"), 4, 32)
+    assert build().network.trunk.weight.data_ptr() != build().network.trunk.weight.data_ptr()
+    assert trial.from_function(one("coloured"), 4, 32)().channels == 3
+
+
+def test_a_trial_never_replaces_a_chapters_run(tmp_path, snapshot):
+    folder.write(out := tmp_path / "run", {"study": "stego"}, {"claims.csv": b"mine"})
+    before = snapshot(out)
+    with pytest.raises(InputError, match="a run of another kind"):
+        TryRun(TrialSettings.resolve({"out_dir": out}), [])
+    assert snapshot(out) == before
 
 
 def test_a_network_is_trained_again_if_a_file_that_it_reads_changes(mine):
@@ -148,7 +176,8 @@ def test_only_a_function_that_asks_for_a_generator_gets_one():
     ("name", "message"),
     [
         ("ten", r"gives \(2, 10\).*shape \(2, 4\)"),
-        ("misfit", r"failed with RuntimeError.*images as \(2, 1, 32, 32\)"),
+        ("misfit", r"failed with RuntimeError.*images as \(images, 1, 32, 32\)"),
+        ("soft", "ends in a softmax"),
         ("frozen", "no weights that can be trained"),
         ("same", "must return a torch.nn.Module"),
         ("noisy", "must take the number of classes"),

@@ -47,7 +47,8 @@ class Task(ABC):
 
     def add[Network: nn.Module](self, network: Network) -> Network:
         """Put a network on the device, and in the checkpoints."""
-        network.to(self.hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        layout = getattr(network, "memory_format", torch.channels_last)  # which is the faster
+        network.to(self.hardware.device, memory_format=layout)  # type: ignore[call-overload]
         if self.hardware.device == "cpu" and self.hardware.bfloat16:
             speed_up_depthwise(network)
         self.networks.append(network)

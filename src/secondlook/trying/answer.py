@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import norm, t
 
 from secondlook.evaluation.intervals import Estimate, widened
 from secondlook.evaluation.metrics import accuracy
 from secondlook.evaluation.predictions import is_correct, where
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "undecided"
+SAME = "The two give the same answer for every image."
 # In points. Below this the measured gap is mostly noise, and no guide to what would decide.
 SMALLEST_GAP = 1.0
-Z = norm.ppf(0.975)
 
 
 class Comparison(NamedTuple):
@@ -32,26 +32,30 @@ def compare(candidate: pd.DataFrame, rival: pd.DataFrame) -> Comparison:
     ours, theirs = (own.set_index(keys).sort_index() for own in (candidate, rival))
     on_images = accuracy.gain(candidate, rival)
     reach = (on_images.high - on_images.low) / 2
-    luck = training_luck(100 * is_correct(ours) - 100 * is_correct(theirs), reach / Z)
-    gain = widened(on_images, luck)
+    luck = training_luck(100 * is_correct(ours) - 100 * is_correct(theirs), reach)
+    gain = widened(on_images, luck / norm.ppf(0.975))
     if gain.low > 0 or gain.high < 0:
         return Comparison(*gain, BETTER if gain.low > 0 else WORSE, "")
     if ours["predicted"].equals(theirs["predicted"]):
-        return Comparison(*gain, UNDECIDED, "The two give the same answer for every image.")
+        return Comparison(*gain, UNDECIDED, SAME)
     counts = candidate["file"].nunique(), candidate["seed"].nunique()
-    return Comparison(*gain, UNDECIDED, what_would_decide(gain.value, reach, Z * luck, *counts))
+    return Comparison(*gain, UNDECIDED, what_would_decide(gain.value, reach, luck, *counts))
 
 
-def training_luck(gaps: pd.Series, image_error: float) -> float:
-    """The standard error, in points, that training gives the mean of each image's `gaps`.
+def training_luck(gaps: pd.Series, reach: float) -> float:
+    """What training adds to each side of the interval of each image's `gaps`, in points.
 
-    With several seeds, that is how they differ on the same fold. With one, it is how much more
-    the folds differ than their test images explain.
+    With several seeds, that comes from how they differ on the same fold. With one, the folds'
+    own interval holds both errors, and the images' `reach` is taken out of it.
     """
     runs = gaps.groupby(["fold", "seed"]).mean()
-    if runs.index.get_level_values("seed").nunique() > 1:
-        return float(np.sqrt(runs.groupby("fold").var().mean() / len(runs)))
-    return float(np.sqrt(np.fmax(runs.var() / len(runs) - image_error**2, 0)))
+    folds = runs.index.get_level_values("fold").nunique()
+    if len(runs) > folds:
+        error = np.sqrt(runs.groupby("fold").var().mean() / len(runs))
+        return float(t.ppf(0.975, len(runs) - folds) * error)
+    if folds == 1:
+        return 0.0
+    return float(np.sqrt(max((t.ppf(0.975, folds - 1) * runs.sem()) ** 2 - reach**2, 0)))
 
 
 def what_would_decide(gap: float, reach: float, luck: float, images: int, seeds: int) -> str:
@@ -98,6 +102,9 @@ def sentences(table: pd.DataFrame) -> list[str]:
             f"The difference is {gain} points: {row['answer']}. "
             f"{row['to_decide'] if pd.notna(row['to_decide']) else ''}".strip()
         )
+        own = table[table["candidate"] == row["candidate"]]
+        for control in own["rival"][1:][own["to_decide"][1:] == SAME]:
+            told[-1] += f" It makes no difference from {control}: does it alter its image at all?"
     return told
 
 

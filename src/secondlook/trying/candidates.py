@@ -104,6 +104,9 @@ def explained(name: str, file: Path | None, hint: str = "") -> Iterator[None]:
 
 def seed_global_generators(seed: int) -> None:
     """For a function that draws from these, and not from a generator of its own."""
+    import torch  # only now, so that a mistake is told before its seconds of importing
+
+    torch.manual_seed(seed)
     random.seed(seed)
     np.random.seed(seed % 2**32)  # noqa: NPY002
 

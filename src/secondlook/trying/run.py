@@ -6,10 +6,12 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
-from secondlook._support.progress import progress
+from secondlook._support.progress import progress, tell
 from secondlook.data.imageset import ImageSet
+from secondlook.errors import InputError
 from secondlook.evaluation.predictions import with_names
 from secondlook.report import page
+from secondlook.runs.folder import RECORD, RunFolder
 from secondlook.runs.run import THIS, Run, cost
 from secondlook.trying import answer, showing
 from secondlook.trying.candidates import Candidate
@@ -22,14 +24,17 @@ Train = Callable[[int, int], tuple[np.ndarray, np.ndarray]]
 class TryRun(Run):
     def __init__(self, settings: TrySettings, candidates: Sequence[Candidate]) -> None:
         super().__init__(settings)
-        self.candidates = candidates
+        self.candidates, out = candidates, settings.out_dir
+        if (out / RECORD).exists() and RunFolder.open(out).record.get("study") != settings.study:
+            raise InputError(f"{out} holds a run of another kind. Choose another folder.")
 
     def use_data(self, data: ImageSet, description: str) -> None:
         self._describe_data(data, description)
         if data.origin == "stand-in":
             page.banner("This trial uses generated stand-ins, not the real images", data.note)
         elif data.note:
-            page.announce(page.plain(data.note))
+            page.say(page.plain(data.note))
+            tell(data.note)
 
     def predictions(
         self, methods: Mapping[str, Train], files: pd.DataFrame, folds: int, seeds: int

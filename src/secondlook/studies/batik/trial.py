@@ -30,7 +30,11 @@ def as_augmentation(candidate: Candidate) -> Augmentation:
             )
         return copy
 
-    augment(stand_in(4, SIZE).grey[0], np.random.default_rng(0))
+    try:
+        augment(stand_in(4, SIZE).grey[0], np.random.default_rng(0))
+    except InputError as error:
+        hint = " Its second argument is a NumPy random generator." if takes_generator else ""
+        raise InputError(f"{error}{hint}") from None
     return augment
 
 

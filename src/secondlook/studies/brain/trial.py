@@ -1,5 +1,6 @@
 """A reader's network in SSDHR's place, and SSDHR's recorded side of the comparison."""
 
+import copy
 from functools import partial
 
 import numpy as np
@@ -26,9 +27,9 @@ class Contender(Classifier):
 
     selected_by = SSDHR.selected_by
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, memory_format: torch.memory_format) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.memory_format = network, memory_format
         first = next((own for own in network.modules() if isinstance(own, nn.Conv2d)), None)
         self.channels = 3 if first is not None and first.in_channels == 3 else 1
 
@@ -45,17 +46,14 @@ def try_once(candidate: Candidate, size: int) -> None:
 
 
 def from_function(candidate: Candidate, classes: int, size: int) -> Build:
-    """Tries the network on blank images first."""
+    """Tries the network on noise first."""
     candidate.require_arguments(1, "the number of classes")
     torch.manual_seed(0)
-    network = candidate(classes)
-    if not isinstance(network, nn.Module):
-        kind = type(network).__name__
-        raise InputError(f"{candidate.name} returned a {kind}. It must return a torch.nn.Module.")
-    _check(candidate, Contender(network), classes, size)
-    # The cache sees the function's code. These stand for whatever else it reads, such as weights.
+    network = _built(candidate, classes, size)
+    scores = _checked_scores(candidate, network, classes, size)
+    # The cache sees the function's code. These stand for whatever else it reads, such as a file.
     state = {name: own.float().numpy() for name, own in network.state_dict().items()}
-    return partial(_built, candidate, classes, fingerprint(state, repr(network)))
+    return partial(_built, candidate, classes, size, fingerprint(state, repr(network), scores))
 
 
 def from_timm(backbone: Backbone, classes: int) -> Build:
@@ -63,7 +61,7 @@ def from_timm(backbone: Backbone, classes: int) -> Build:
     build = partial(_with_classifier, backbone, classes)
     with explained(backbone.name, None, f" It must take {backbone.size} px images."):
         network = build()
-    _check(Candidate(backbone.name), network, classes, backbone.size)
+    _checked_scores(Candidate(backbone.name), network, classes, backbone.size)
     return build
 
 
@@ -83,21 +81,33 @@ def recorded_probabilities(
     return probabilities(with_numbers(saved, dataset.folder_names(data)))
 
 
-def _built(candidate: Candidate, classes: int, identity: str) -> Contender:
-    return Contender(candidate.function(classes))
+def _built(candidate: Candidate, classes: int, size: int, identity: str = "") -> Contender:
+    made = candidate(classes)
+    if not isinstance(made, nn.Module):
+        kind = type(made).__name__
+        raise InputError(f"{candidate.name} returned a {kind}. It must return a torch.nn.Module.")
+    with explained(candidate.name, candidate.file, _input_in_words(size)), torch.no_grad():
+        # A layer that is made outside the function would carry one fold's training to the next.
+        network = Contender(copy.deepcopy(made), torch.contiguous_format)  # as `.view` expects
+        network.eval()(torch.zeros(2, 1, size, size))  # lazy layers get their weights now
+    return network.train()
+
+
+def _input_in_words(size: int) -> str:
+    return f" It is given grey images as (images, 1, {size}, {size})."
 
 
 def _with_classifier(backbone: Backbone, classes: int) -> Contender:
     network = backbone.network()
     network.reset_classifier(classes)
-    return Contender(network)
+    return Contender(network, torch.channels_last)
 
 
-def _check(candidate: Candidate, network: Classifier, classes: int, size: int) -> None:
+def _checked_scores(
+    candidate: Candidate, network: Classifier, classes: int, size: int
+) -> np.ndarray:
     shape = 2, 1, size, size
-    network.to(memory_format=torch.channels_last)
-    hint = f" It is given grey images as {shape}. With .view, try .flatten(1) or .reshape."
-    with explained(candidate.name, candidate.file, hint):
+    with explained(candidate.name, candidate.file, _input_in_words(size)):
         scores = network(torch.randn(shape))
     found = tuple(scores.shape) if isinstance(scores, Tensor) else f"a {type(scores).__name__}"
     if found != (2, classes):
@@ -107,3 +117,6 @@ def _check(candidate: Candidate, network: Classifier, classes: int, size: int) -
         )
     if not scores.requires_grad:
         raise InputError(f"{candidate.name} has no weights that can be trained.")
+    if (scores > 0).all() and torch.allclose(scores.sum(1), torch.ones(2)):
+        raise InputError(f"{candidate.name} ends in a softmax. Leave that out: the loss has one.")
+    return scores.detach().numpy()

@@ -30,11 +30,11 @@ class TrialSettings(TrySettings):
     training_images: int = parameter(
         "the most images to train on; all of each fold's test images are used",
         smoke=100,
-        quick=500,
+        quick=400,
         paper=1_000_000,
         ge=32,
     )
-    folds: FoldCount = parameter("how many of the five folds", smoke=1, quick=3, paper=FOLDS)
+    folds: FoldCount = parameter("how many of the five folds", smoke=1, quick=4, paper=FOLDS)
     seeds: int = parameter("how often each fold is trained", 1, ge=1, le=100)
 
     def as_chapter(self) -> Settings:
