@@ -71,6 +71,12 @@ def test_a_chapter_as_published_is_not_marked_as_edited(built, study):
     assert RunFolder.open(built / "runs" / study).record["edited"] is False
 
 
+@pytest.mark.parametrize("name", [*STUDIES, "own", "findings"])
+def test_every_tables_first_column_has_a_heading(built, name):
+    for table in page(built, name).select(".result-table"):
+        assert table.select_one("thead th[scope=col]").text, table.find_next("b").text
+
+
 def test_no_link_is_broken(built):
     for path in [*built.glob("html/*.html"), *built.glob("html/labs/*.html")]:
         for link in (urlsplit(own["href"]) for own in parsed(path).select("a[href]")):

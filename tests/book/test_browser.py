@@ -119,3 +119,4 @@ def test_a_chapter_prints_whole_and_dark_on_light(built, browser, study):
     assert page.evaluate("document.documentElement.dataset.theme") == "light"
     assert page.evaluate(SCROLLING, ".result-table, pre") == []
     assert not page.locator(".frame-control:visible").count()
+    assert page.pdf().count(b"/Type /Page\n") > 10

@@ -52,12 +52,13 @@ def banner(title: str, text: str) -> None:
 
 def show_table(table: pd.DataFrame, caption: str, small_print: str = "") -> None:
     """The index is shown as the first column. Under the table is a link to it as CSV."""
+    first = [str(name or "").replace("_", " ") for name in table.index.names]
     cells = table.map(_cell).rename_axis(index=[None] * table.index.nlevels)
     cells.columns.names = [None] * cells.columns.nlevels
     # An interval or a mean with its deviation is never broken across lines.
-    unbroken = re.sub(r"(?<=\d) (to|±) ", r"&nbsp;\1&nbsp;", cells.to_html(border=0))
+    unbroken = re.sub(r"(?<=\d) (to|±) ", r"&nbsp;\1&nbsp;", _with_headings(cells, first))
     name = re.sub(r"\W+", "-", caption.partition(". ")[0][:50].lower()).strip("-")
-    link = f'<a class="as-csv" download="{name}.csv" href="{_as_download(cells)}">CSV</a>'
+    link = f'<a class="as-csv" download="{name}.csv" href="{_as_download(cells, first)}">CSV</a>'
     display(
         HTML(f'<div class="result-table">{unbroken}</div>{_caption(caption, small_print, link)}')
     )
@@ -129,11 +130,21 @@ def _caption(caption: str, small_print: str, link: str = "") -> str:
     return f'<p class="result-caption">{lead} <small>{escape(small_print)} {link}</small></p>'
 
 
-def _as_download(cells: pd.DataFrame) -> str:
+def _with_headings(cells: pd.DataFrame, first: list[str]) -> str:
+    """pandas would give the index's names a row of their own."""
+    above, _, rest = cells.to_html(border=0).partition("</thead>")
+    start = above.rindex("<tr")
+    row = above[start:]
+    for name in first:
+        row = row.replace("<th></th>", f'<th scope="col">{escape(name)}</th>', 1)
+    return f"{above[:start]}{row}</thead>{rest}"
+
+
+def _as_download(cells: pd.DataFrame, first: list[str]) -> str:
     """With the plain minus and the byte order mark that spreadsheets expect."""
     headings = [", ".join(map(str, own)) for own in zip(*_levels(cells.columns), strict=True)]
     rows = [*zip(*_levels(cells.index), *cells.to_numpy().T, strict=True)]
-    table = pd.DataFrame(rows, columns=[*[""] * cells.index.nlevels, *headings])
+    table = pd.DataFrame(rows, columns=[*first, *headings])
     text = to_csv(table).decode().replace("\u2060", "")
     return data_address("text/csv", re.sub(r"−(?=[\d.]+[,\n])", "-", text).encode("utf-8-sig"))
 

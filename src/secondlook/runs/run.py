@@ -136,7 +136,7 @@ class Run:
         self._shown_topics = set(self.conditions)
         table = pd.DataFrame(runs | {THIS: self._texts()}).fillna("given where it is used")
         page.show_table(
-            table.replace("SUBSTITUTE", "substitute", regex=True),
+            table.replace("SUBSTITUTE", "substitute", regex=True).rename_axis("topic"),
             "The conditions. A mark under a table or a figure names those that bear on it.",
         )
 
@@ -232,7 +232,7 @@ class Run:
 
     def _small_print(self, uses: Sequence[str], runs: Iterable[str]) -> str:
         topics = ["data", *uses]
-        marks = [f"Conditions: {', '.join(topics)}."]
+        marks = [f"Conditions: {', '.join(topics)}."] if uses else []
         if THIS in runs:
             if substitutes := [topic for topic in topics if topic in self._substitutes()]:
                 marks.append(f"This run has stand-ins for: {', '.join(substitutes)}.")

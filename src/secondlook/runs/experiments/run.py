@@ -112,7 +112,7 @@ class ExperimentRun(Run):
                 found = self._found[topic].values()
                 rows[topic]["experiments"] = f"{len(found)} of {len(part.experiments)}"
                 rows[topic]["on one core"] = page.duration(_core_seconds(found)) if found else "–"
-        return pd.DataFrame(rows).T.fillna("")
+        return pd.DataFrame(rows).T.fillna("").rename_axis("part")
 
     def show(
         self,
