@@ -39,7 +39,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/unfamiliar.py
 	$(BIN)/python benchmarks/hiding.py
 	$(BIN)/python benchmarks/intervals.py
-	$(BIN)/python benchmarks/candidates.py
+	$(BIN)/python benchmarks/commands.py
 
 # Where a pinned library has no wheel, pip would report a conflict, or try to compile it.
 define CHECK_PLATFORM

@@ -140,7 +140,13 @@ def try_out(
     result = workflows.try_out(
         study, *candidates, **given_parameters(pairs, profile=profile, out_dir=out)
     )
-    print(*result.record["answer"], "", view(result["answer"]).to_string(), "", sep="\n")
+    print(
+        *result.record["answer"],
+        "",
+        view(result["answer"]).reset_index().to_string(index=False),
+        "",
+        sep="\n",
+    )
     print(f"Conditions: {'; '.join(result.record['conditions'].values())}.")
     print(f"The plot is {result.path / 'figures' / 'answer.png'}.")
 

@@ -21,7 +21,7 @@ def view(answers: pd.DataFrame) -> pd.DataFrame:
         "difference": with_interval(gains.set_axis(["accuracy", "low", "high"], axis=1)),
         "answer": answers["answer"],
     }
-    return pd.DataFrame(columns).set_axis(answers["candidate"].tolist())
+    return pd.DataFrame(columns).set_axis(answers["candidate"])
 
 
 def plot(answers: pd.DataFrame) -> Figure:

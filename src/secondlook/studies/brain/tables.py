@@ -226,7 +226,7 @@ def beside_the_paper(
     rows = [
         (run, model) for model in models for run in ("paper", "ours") if (run, model) in both.index
     ]
-    return both.loc[rows].swaplevel().rename(columns=HEADINGS)
+    return both.loc[rows].swaplevel().rename_axis(["model", "from"]).rename(columns=HEADINGS)
 
 
 def _stacked(parts: Sequence[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
