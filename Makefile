@@ -32,8 +32,7 @@ chart: $(READY)
 
 bench: $(READY)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation --upgrade --target .venv/realesrgan \
-		realesrgan==0.3.0 basicsr==1.4.2
+	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/realesrgan realesrgan==0.3.0
 	$(BIN)/python benchmarks/run.py
 	$(BIN)/python benchmarks/copies_accuracy.py
 	$(BIN)/python benchmarks/unfamiliar.py

@@ -1,17 +1,21 @@
 """Enhances `images.npy` in place with the `realesrgan` package, and prints the seconds."""
 
+import runpy
 import sys
 import time
+from importlib.util import find_spec
+from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
-from torchvision.transforms import functional
 
-# basicsr imports a module that torchvision has since renamed.
-sys.modules["torchvision.transforms.functional_tensor"] = functional
-
-from realesrgan import RealESRGANer  # noqa: E402
-from realesrgan.archs.srvgg_arch import SRVGGNetCompact  # noqa: E402
+# basicsr no longer installs. These two files take from it only a registry and a downloader.
+basicsr = Mock(**{"ARCH_REGISTRY.register.return_value": lambda network: network})
+sys.modules["basicsr.utils.registry"] = sys.modules["basicsr.utils.download_util"] = basicsr
+package = Path(find_spec("realesrgan").origin).parent
+RealESRGANer = runpy.run_path(package / "utils.py")["RealESRGANer"]
+SRVGGNetCompact = runpy.run_path(package / "archs/srvgg_arch.py")["SRVGGNetCompact"]
 
 upscaler = RealESRGANer(
     4, "weights.pth", model=SRVGGNetCompact(num_conv=32), pre_pad=0, device="cpu"
