@@ -5,17 +5,22 @@ READY := .venv/.ready
 # Libraries are compiled as they are first imported. Unless that is kept, every start is twice as slow.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book test lab labs bench parameters chart
+.PHONY: book test checks pytest lab labs bench parameters chart
 
 book: $(READY)
 	$(BIN)/secondlook book --profile $(PROFILE)
 
 test: $(READY)
+	$(MAKE) --jobs 2 checks pytest
+
+checks: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/secondlook verify
+
+pytest: $(READY)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lab: $(READY)
@@ -59,4 +64,6 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c "$$CHECK_PLATFORM"
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --no-compile --constraint constraints.txt --editable '.[lab,test]'
+	@# JupyterLab brings this and does not need it. It adds a second to the start of every notebook.
+	$(BIN)/pip uninstall --quiet --yes rfc3987-syntax
 	touch $@

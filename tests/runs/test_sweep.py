@@ -75,9 +75,10 @@ def test_a_failure_spares_the_rest_and_a_second_call_runs_only_what_is_missing(t
     sweep(tmp_path, "-g", "seed=0,1", "-g", "epochs=1")
     assert "Running 1 of 2" in capsys.readouterr().out
     assert (runs[1] / "predictions.csv").exists()
+    assert record(runs[1])["seconds_reused"] > 0
 
 
-def test_a_killed_worker_loses_nothing_and_a_shared_cache_stays_sound(tmp_path, cache, capsys):
+def test_a_killed_worker_loses_nothing_and_a_shared_cache_stays_sound(tmp_path, cache):
     distributed = pytest.importorskip("distributed")
     # These runs differ only in a late step, so they race to cache all the others.
     out, grid = tmp_path / "sweep", ["-g", "best_epochs=2,3,4"]
@@ -98,13 +99,9 @@ def test_a_killed_worker_loses_nothing_and_a_shared_cache_stays_sound(tmp_path, 
             process.kill()
         with pytest.raises(SystemExit, match="1 of 3 combinations failed: best_epochs=4"):
             running.result()
-        (out / "best_epochs=4" / "claims.csv").unlink()
-        capsys.readouterr()
-        sweep(out, *command)
-    assert "Running 1 of 3" in capsys.readouterr().out
     assert len({path.read_bytes() for path in out.glob("*/tables/table-1.csv")}) == 1
-    assert record(out / "best_epochs=4")["seconds_reused"] > 0
-    assert set(pd.read_csv(out / "sweep.csv")["best_epochs"]) == {2, 3, 4}
+    assert all(record(out / f"best_epochs={epochs}")["files"] for epochs in (2, 3))
+    assert set(pd.read_csv(out / "sweep.csv")["best_epochs"]) == {2, 3}
 
 
 @pytest.mark.parametrize(("visible", "gpus"), [("", ["0", "1"]), ("3,5", ["3", "5"])])

@@ -133,11 +133,10 @@ def _caption(caption: str, small_print: str, link: str = "") -> str:
 def _with_headings(cells: pd.DataFrame, first: list[str]) -> str:
     """pandas would give the index's names a row of their own."""
     above, _, rest = cells.to_html(border=0).partition("</thead>")
-    start = above.rindex("<tr")
-    row = above[start:]
+    above, start, row = above.rpartition("<tr")
     for name in first:
         row = row.replace("<th></th>", f'<th scope="col">{escape(name)}</th>', 1)
-    return f"{above[:start]}{row}</thead>{rest}"
+    return f"{above}{start}{row}</thead>{rest}"
 
 
 def _as_download(cells: pd.DataFrame, first: list[str]) -> str:

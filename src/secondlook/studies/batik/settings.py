@@ -35,11 +35,12 @@ class Settings(StudySettings):
     )
     filter_sizes: Annotated[list[int], AsList] = parameter(
         "side of each BSIF filter bank, such as [15,5]; the first gives the verdicts",
+        smoke=[7, 3],
         paper=[15, 5],
         min_length=1,
     )
     filter_bits: Annotated[list[int], AsList] = parameter(
-        "filters in each bank, such as [10,8]", paper=[10, 8], min_length=1
+        "filters in each bank, such as [10,8]", smoke=[9, 5], paper=[10, 8], min_length=1
     )
     trees: PositiveInt = parameter("trees in the random forest", smoke=5, quick=40, paper=100)
     gan_size: int = parameter(

@@ -52,10 +52,9 @@ class Pool:
 
     def draw(self, originals: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The pixels of these rows of the pool, or of all."""
-        chosen = range(len(self.sources)) if rows is None else rows
-        return np.stack(
-            [alter(originals[self.sources[i]], self.flips[i], self.zooms[i]) for i in chosen]
-        )
+        chosen: list[int] = [*range(len(self.sources))] if rows is None else rows.tolist()
+        drawn = [alter(originals[self.sources[i]], self.flips[i], self.zooms[i]) for i in chosen]
+        return np.stack(drawn)
 
 
 def alter(image: np.ndarray, flips: np.ndarray, zoom: float) -> np.ndarray:
