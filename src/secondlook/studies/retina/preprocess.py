@@ -1,5 +1,6 @@
 """The paper's CLAHE and its class balancing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -52,7 +53,7 @@ class Pool:
 
     def draw(self, originals: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The pixels of these rows of the pool, or of all."""
-        chosen: list[int] = [*range(len(self.sources))] if rows is None else rows.tolist()
+        chosen: Iterable[int] = range(len(self.sources)) if rows is None else rows
         drawn = [alter(originals[self.sources[i]], self.flips[i], self.zooms[i]) for i in chosen]
         return np.stack(drawn)
 
