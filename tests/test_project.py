@@ -81,6 +81,13 @@ def test_the_readme_repeats_the_headlines():
     ]
 
 
+@pytest.mark.parametrize("study", STUDIES)
+def test_the_readme_gives_every_central_claim_its_answer(study):
+    readme = " ".join((PROJECT / "README.md").read_text("utf-8").split())
+    claims = open_reference(study)["claims"].query("central and protocol == 'sound'")
+    assert all(f"{row.claim}: *{row.verdict}*" in readme for row in claims.itertuples())
+
+
 def test_the_readmes_chart_shows_the_headlines():
     chart = (PROJECT / "book/_static/headlines.svg").read_text("utf-8")
     for row in headlines():

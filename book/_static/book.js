@@ -29,6 +29,22 @@ function addFrameControl(frames) {
   show(first);
 }
 
+// A notebook's table comes with its link. Those that are written in Markdown get theirs here.
+function addCsvLink(table, number) {
+  const quoted = (cell) => `"${cell.textContent.trim().replaceAll('"', '""')}"`;
+  const text = [...table.rows].map((row) => [...row.cells].map(quoted).join(",")).join("\n");
+  const link = Object.assign(document.createElement("a"), {
+    className: "as-csv",
+    textContent: "CSV",
+    download: `table-of-the-page-${number + 1}.csv`,
+    href: `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${text}\n`)}`,
+  });
+  const line = document.createElement("p");
+  line.className = "result-caption";
+  line.appendChild(document.createElement("small")).append(link);
+  (table.closest(".pst-scrollable-table-container") ?? table).after(line);
+}
+
 function enlarge(image) {
   const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
   dialog.append(Object.assign(new Image(), { src: image.src, alt: image.alt }));
@@ -66,6 +82,7 @@ function printInLightColours() {
 
 document.addEventListener("DOMContentLoaded", () => {
   document.querySelectorAll(".frames").forEach(addFrameControl);
+  document.querySelectorAll(".bd-article table.table:not(.dataframe)").forEach(addCsvLink);
   for (const image of document.querySelectorAll(".cell_output img")) {
     image.addEventListener("click", () => enlarge(image));
   }

@@ -9,6 +9,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pandas as pd
 import pytest
 
+from secondlook._support.files import RESULTS
+
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
 FLAWS = """() => [
@@ -80,9 +82,11 @@ def test_tables_and_notebooks_download(built, browser):
         return started.value.path()
 
     page = opened(browser, built, "retina")
-    assert page.locator(".as-csv").count() == page.locator(".result-table").count()
+    assert page.locator(".as-csv").count() == page.locator("article table").count()
     table = pd.read_csv(download(page, "[download='table-1.csv']"), index_col=0)
     assert table["paper"].to_dict()["no DR"] == 1805
+    measured = pd.read_csv(download(opened(browser, built, "speed"), ".as-csv"))
+    assert measured["command"].equals(pd.read_csv(RESULTS / "commands.csv")["command"])
     for name, selector in {
         "retina": ".btn-download-source-button",
         "labs/5-leak": "p a[download]",
@@ -98,6 +102,12 @@ def test_the_controls_change_their_figures(built, browser):
         page.locator(".frames img:visible").get_attribute("data-label") for page in (retina, brain)
     ]
     assert shown == ["clip limit 1", "shuffled"]
+
+
+def test_the_findings_fit_one_screen(built, browser):
+    page = opened(browser, built, "findings", viewport={"width": 1280, "height": 800})
+    box = page.locator(".papers").bounding_box()
+    assert box["y"] + box["height"] <= 800
 
 
 def test_on_a_phone_a_row_keeps_its_name_and_a_figure_opens(built, browser):
